@@ -1,0 +1,42 @@
+"""The `fliperclass` command. Each module of `commands` parses, calls the library and prints."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from fliperclass.cli import commands
+from fliperclass.errors import InputError, UsageError
+from fliperclass.version import __version__
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader, such as `head`, has had enough
+        except (UsageError, InputError, OSError) as error:
+            raise Refusal(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="fliperclass")
+def main() -> None:
+    """Classify TESS and Kepler light curves, and find the stars that oscillate like the Sun.
+
+    \b
+    Start with:
+      fliperclass classify my_folder/ -o stars.csv     one row a star
+      fliperclass report stars.csv -o report/          look through the answers
+      fliperclass export stars.csv --to pysyd -o run/  hand the oscillators over
+    """
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    main.add_command(import_module(f"{commands.__name__}.{module.name}").command)

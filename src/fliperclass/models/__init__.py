@@ -1,0 +1,1 @@
+"""Models: their files and their predictions. Nothing here imports a training library."""

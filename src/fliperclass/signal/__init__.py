@@ -1,0 +1,1 @@
+"""From a light curve to cleaned, sector-length segments and their spectra."""

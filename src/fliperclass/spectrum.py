@@ -1,0 +1,32 @@
+"""A power spectral density on an even grid."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fliperclass.metadata import Metadata
+from fliperclass.units import Floats
+
+
+@dataclass(slots=True)
+class Spectrum:
+    """One-sided PSD in ppm²/µHz: white noise of σ ppm at a cadence of Δt Ms has the level 2σ²Δt.
+
+    Bin k lies at k * step_uhz, from zero to the Nyquist frequency. Bin 0 holds no power.
+    """
+
+    psd: Floats
+    step_uhz: float
+    cadence_s: float
+    span_d: float  # first point to last: the true resolution is 1 / span, and the step may be a little finer
+    duty: float = 1.0  # the share of the span that was observed
+    meta: Metadata = field(default_factory=Metadata)
+    error_ppm: float = np.nan  # the typical stated error of one point of the light curve
+
+    @property
+    def frequency_uhz(self) -> Floats:
+        return np.arange(len(self.psd)) * self.step_uhz
+
+    @property
+    def nyquist_uhz(self) -> float:
+        return 0.5e6 / self.cadence_s
