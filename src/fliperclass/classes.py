@@ -9,21 +9,22 @@ class StarClass(NamedTuple):
     meaning: str
 
 
+# Any two colours stay apart in red-, green- and blue-blind sight too; figures add a marker a class.
 CLASSES = {
     "solar_like": StarClass("Solar-like", "#E69F00", "granulation or stochastic oscillations are seen"),
-    "delta_scuti": StarClass("δ Scuti", "#0072B2", "A-F star with pressure modes of hours or less"),
-    "gamma_dor": StarClass("γ Doradus", "#009E73", "F star with gravity modes near a day"),
+    "delta_scuti": StarClass("δ Scuti", "#1B69A0", "A-F star with pressure modes of hours or less"),
+    "gamma_dor": StarClass("γ Doradus", "#009B6E", "F star with gravity modes near a day"),
     "beta_cephei": StarClass("β Cephei", "#332288", "early B star with pressure modes of hours"),
-    "spb": StarClass("SPB", "#56B4E9", "slowly pulsating B star, with gravity modes near a day"),
-    "roap": StarClass("roAp", "#AA4499", "rapidly oscillating Ap star, with modes of minutes"),
-    "sdbv": StarClass("sdBV", "#44AA99", "pulsating hot subdwarf"),
-    "rr_lyrae": StarClass("RR Lyrae", "#D55E00", "radial pulsator with a period under a day"),
-    "cepheid": StarClass("Cepheid", "#882255", "classical or type II Cepheid"),
-    "lpv": StarClass("Long-period variable", "#661100", "cool giant that varies over weeks or more"),
-    "eclipsing": StarClass("Eclipsing binary", "#CC79A7", "detached, contact or ellipsoidal binary"),
-    "rotation": StarClass("Rotation", "#999933", "spots carried round by rotation"),
-    "quiet": StarClass("Quiet", "#999999", "nothing shows beyond noise and the instrument's slow residuals"),
-    "unknown": StarClass("Unknown", "#000000", "like nothing in training, or ruled by instrumental faults"),
+    "spb": StarClass("SPB", "#4CA7F8", "slowly pulsating B star, with gravity modes near a day"),
+    "roap": StarClass("roAp", "#9459F2", "rapidly oscillating Ap star, with modes of minutes"),
+    "sdbv": StarClass("sdBV", "#3CD9D2", "pulsating hot subdwarf"),
+    "rr_lyrae": StarClass("RR Lyrae", "#D4670F", "radial pulsator with a period under a day"),
+    "cepheid": StarClass("Cepheid", "#99235C", "classical or type II Cepheid"),
+    "lpv": StarClass("Long-period variable", "#5F2500", "cool giant that varies over weeks or more"),
+    "eclipsing": StarClass("Eclipsing binary", "#C57BBA", "detached, contact or ellipsoidal binary"),
+    "rotation": StarClass("Rotation", "#4A6227", "spots carried round by rotation"),
+    "quiet": StarClass("Quiet", "#A5A5A5", "nothing shows beyond noise and the instrument's slow residuals"),
+    "unknown": StarClass("Unknown", "#222222", "like nothing in training, or ruled by instrumental faults"),
 }
 
 PAPER_CLASSES = tuple(CLASSES)[:10]
