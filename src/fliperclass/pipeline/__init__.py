@@ -1,0 +1,1 @@
+"""From inputs to rows: one batch at a time, on any number of processes, resumably."""

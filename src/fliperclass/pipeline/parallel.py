@@ -1,0 +1,159 @@
+"""Worker processes that keep their order, use one thread each, and can die one at a time.
+
+`concurrent.futures` loses its whole pool with one worker, and cannot say which item was the cause.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from fliperclass.errors import UsageError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A fork starts at once, with the model and the catalogue already in memory, but is safe only on Linux.
+FORK = sys.platform == "linux"
+LEAD_PER_JOB = 8  # how far workers may run ahead of a slow item, which bounds memory
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Raised(NamedTuple):
+    error: Exception
+
+
+def count_jobs(jobs: int | None) -> int:
+    """The number of processes to use; by default, one for each core that this process may run on."""
+    if jobs is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if jobs < 1:
+        raise UsageError(f"jobs must be at least 1, not {jobs}")
+    return jobs
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:
+    """Like `map`, on `jobs` processes. Items are drawn lazily; one job or one item needs no process."""
+    jobs, items = count_jobs(jobs), iter(items)
+    first = list(islice(items, 2))
+    if jobs == 1 or len(first) < 2 or multiprocessing.current_process().daemon:  # a daemon may have no children
+        return map(function, chain(first, items))
+    return guarded_map(function, chain(first, items), jobs, _give_up)
+
+
+def guarded_map(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int, on_death: Callable[[Item], Result]
+) -> Iterator[Result]:
+    """`ordered_map`, always in workers. If one dies, `on_death(item)` stands in for its result."""
+    pool = _Pool(function, on_death)
+    numbered = enumerate(items)
+    finished: dict[int, Any] = {}
+    due = 0
+    try:
+        while True:
+            room = min(jobs - len(pool.busy), max(0, LEAD_PER_JOB * jobs - len(finished)))
+            for number, item in islice(numbered, room):
+                pool.give(number, item)
+            if due in finished:
+                result = finished.pop(due)
+                if isinstance(result, Raised):
+                    raise result.error
+                yield result
+                due += 1
+            elif not pool.busy:
+                return
+            finished.update(pool.collect(block=due not in finished))
+    finally:
+        pool.close()
+
+
+def _give_up(item: object) -> Any:
+    raise ChildProcessError("a worker process died, perhaps for lack of memory: try fewer jobs")
+
+
+class _Pool:
+    """Workers, started as they are needed, each with a pipe of its own and one item at a time."""
+
+    def __init__(self, function: Callable[[Any], Any], on_death: Callable[[Any], Any]) -> None:
+        self.function, self.on_death = function, on_death
+        self.processes: dict[Any, Any] = {}  # by pipe
+        self.busy: dict[Any, tuple[int, Any]] = {}
+
+    def give(self, number: int, item: Any) -> None:
+        pipe = next((pipe for pipe in self.processes if pipe not in self.busy), None) or self._start()
+        self.busy[pipe] = number, item
+        with suppress(ConnectionError):  # `collect` notices the death
+            pipe.send(item)
+
+    def collect(self, block: bool) -> Iterator[tuple[int, Any]]:
+        pipe: Any
+        for pipe in wait(list(self.busy), None if block else 0) if self.busy else ():
+            number, item = self.busy.pop(pipe)
+            try:
+                result = pipe.recv()
+            except (EOFError, OSError):
+                self._stop(pipe)
+                result = self.on_death(item)
+            yield number, result
+
+    def close(self) -> None:
+        for pipe in list(self.processes):
+            self._stop(pipe)
+
+    def _start(self) -> Any:
+        ours, theirs = multiprocessing.Pipe()
+        process = _context().Process(target=_serve, args=(self.function, theirs, os.getpid()), daemon=True)
+        process.start()
+        theirs.close()
+        self.processes[ours] = process
+        return ours
+
+    def _stop(self, pipe: Any) -> None:
+        process = self.processes.pop(pipe)
+        process.terminate()
+        process.join()
+        pipe.close()
+
+
+def _context() -> Any:
+    if FORK:
+        return multiprocessing.get_context("fork")
+    from loky.backend import get_context  # unlike "spawn", it does not run the user's script again
+
+    return get_context("loky")
+
+
+def _serve(function: Callable[[Any], Any], pipe: Any, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that load later
+    threadpool_limits(1)
+    with suppress(EOFError, ConnectionError):  # the parent has gone
+        while True:
+            pipe.send(_attempt(function, pipe.recv()))
+
+
+def _attempt(function: Callable[[Any], Any], item: Any) -> Any:
+    try:
+        return function(item)
+    except Exception as error:  # raised again in the parent
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return Raised(error)
+
+
+def _exit_with(parent: int) -> None:
+    """Leave no worker behind a parent that was killed."""
+    pause = threading.Event()
+    while os.getppid() == parent:
+        pause.wait(0.2)
+    os._exit(1)
