@@ -1,0 +1,1 @@
+"""From labelled stars to models."""

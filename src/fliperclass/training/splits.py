@@ -1,0 +1,30 @@
+"""Setting stars aside, and the sample of training stars that a model file keeps for plots."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fliperclass.units import Floats, Mask
+
+TEST_SHARE = 0.2
+PLANE_STARS_A_CLASS = 150
+
+
+def held_out(labels: Sequence[str], seed: int, share: float = TEST_SHARE) -> Mask:
+    """A seeded share of each class's stars, rounded down, so that a rare class keeps a star to learn from."""
+    rng, names = np.random.default_rng(seed), np.asarray(labels)
+    test = np.zeros(len(names), dtype=bool)
+    for name in np.unique(names):
+        members = np.flatnonzero(names == name)
+        test[rng.choice(members, int(share * len(members)), replace=False)] = True
+    return test
+
+
+def plane(labels: Sequence[str], teff_k: Floats, fp07: Floats, seed: int = 0) -> dict[str, list[list[float]]]:
+    """`Description.plane`: for each class, [Teff, fp07] of some of its stars that logarithmic axes can show."""
+    rng, names = np.random.default_rng(seed), np.asarray(labels)
+    sample = {}
+    for name in np.unique(names):
+        members = rng.permutation(np.flatnonzero((names == name) & (teff_k > 0) & (fp07 > 0)))
+        sample[str(name)] = [[float(round(teff_k[k])), float(f"{fp07[k]:.3g}")] for k in members[:PLANE_STARS_A_CLASS]]
+    return sample
