@@ -14,6 +14,7 @@ class Fliper:
     noise: float
     noise_estimated: bool  # signal fills the top of the spectrum, so the noise is from flux errors or magnitude
     noise_dominated: bool  # no band stands clear of the noise
+    floor: float = float("nan")  # the level at the top of the spectrum; `noise` itself unless that is estimated
 
 
 @dataclass(slots=True)

@@ -1,0 +1,74 @@
+"""Eclipses, transits and flares: brief departures to one side of a star's usual variation."""
+
+import numpy as np
+
+from fliperclass.compiled import kernel
+from fliperclass.signal.robust import quantile, sample, select
+from fliperclass.signal.sampling import stretches
+from fliperclass.units import Floats
+
+_WINDOWS = (30, 240)  # bins: 15 hours for eclipses on a spotted star, 5 days for a giant's
+_SAMPLES_A_WINDOW = 15
+_SIGMAS = 4.5
+_LOPSIDED = 2.5  # an event goes this many times further than the star usually goes the other way
+_MOST_FLARING = 0.06  # a larger share of "flares" is the sharp maxima of a pulsator
+
+
+@kernel
+def departures(time_d: Floats, flux: Floats) -> Floats:
+    """For half-hour bins: the flux less its baseline inside events, and exactly zero outside them."""
+    events = np.zeros(len(flux))
+    edges = stretches(time_d)
+    residual = np.empty(len(flux))
+    for window in _WINDOWS:
+        for s in range(len(edges) - 1):
+            _subtract_baseline(flux[edges[s] : edges[s + 1]], window, residual[edges[s] : edges[s + 1]])
+        taken = sample(residual, 255)
+        one_sigma = min(quantile(taken, 0.841), -quantile(taken, 0.159))  # events widen one side only
+        reach_up, reach_down = quantile(taken, 0.96), -quantile(taken, 0.04)
+        _mark(residual, -1.0, max(_SIGMAS * one_sigma, _LOPSIDED * reach_up), 0.5, events)
+        if window == _WINDOWS[0]:
+            _mark(residual, 1.0, max(_SIGMAS * one_sigma, _LOPSIDED * reach_down), _MOST_FLARING, events)
+    return events
+
+
+@kernel
+def _subtract_baseline(flux: Floats, window: int, residual: Floats) -> None:
+    """The baseline joins the medians of overlapping windows, which narrow toward the ends."""
+    taken = np.empty(_SAMPLES_A_WINDOW)
+    last = len(flux) - 1
+    previous, previous_level, node = 0, 0.0, 0
+    while True:
+        reach = min(window // 2, max(min(node, last - node), window // 6))
+        low, high = max(node - reach, 0), min(node + reach, last)
+        stride = (high - low) / (_SAMPLES_A_WINDOW - 1)
+        for i in range(_SAMPLES_A_WINDOW):
+            taken[i] = flux[low + int(i * stride + 0.5)]
+        level = select(taken, _SAMPLES_A_WINDOW // 2)
+        slope = (level - previous_level) / max(node - previous, 1)
+        for i in range(previous, node + 1):
+            residual[i] = flux[i] - level + slope * (node - i)
+        if node == last:
+            return
+        previous, previous_level, node = node, level, min(node + window // 3, last)
+
+
+@kernel
+def _mark(residual: Floats, side: float, threshold: float, largest_share: float, events: Floats) -> None:
+    """Copy the runs that pass the threshold into `events`, with their wings."""
+    beyond = 0
+    for i in range(len(residual)):
+        beyond += side * residual[i] > threshold
+    if threshold <= 0 or beyond == 0 or beyond > 0.5 * largest_share * len(residual):
+        return
+    wing = 0.25 * threshold
+    i = 0
+    while i < len(residual):
+        if side * residual[i] > threshold:
+            while i > 0 and side * residual[i - 1] > wing:
+                i -= 1
+            while i < len(residual) and side * residual[i] > wing:
+                if abs(residual[i]) > abs(events[i]):
+                    events[i] = residual[i]
+                i += 1
+        i += 1
