@@ -1,0 +1,123 @@
+"""The model of a spectrum: white noise, a slow power law, two granulation terms and the oscillation hump.
+
+The star's terms follow numax through a table of scaling relations. The other parameters are offsets from that table.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import float32 as single
+
+from fliperclass.compiled import kernel
+from fliperclass.seismology.binning import BINS, IMAGES
+from fliperclass.seismology.elementary import ONE, exp, log
+from fliperclass.units import Floats
+
+# The parameters. All but SLOPE are natural logarithms. Each hypothesis frees the first so many.
+WHITE, SLOW, SLOPE, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HUMP, WIDTH = range(10)
+NOISE, GRANULATION, OSCILLATIONS = 3, 8, 10
+PIVOT_UHZ = 3.0  # SLOW is the power law's level here
+
+# The columns of the table, all logarithms, and its rows, evenly spaced in log numax.
+LEVEL_1_AT, KNEE_1_AT, LEVEL_2_AT, KNEE_2_AT, HEIGHT_AT, SIGMA_AT = range(6)
+FIRST_ROW, ROW_STEP, ROWS = 0.0, 0.25, 39  # 1 to 13,000 µHz
+
+Record = Any  # one element of a Binned array
+
+
+@kernel
+def look_up(table: Floats, log_numax: float, column: int) -> tuple[float, float]:
+    """A relation's value, and its slope against log numax."""
+    position = (log_numax - FIRST_ROW) / ROW_STEP
+    row = min(max(int(position), 0), ROWS - 2)
+    rise = table[row + 1, column] - table[row, column]
+    return table[row, column] + (position - row) * rise, rise / ROW_STEP
+
+
+@kernel
+def set_noise(record: Record, theta: Floats) -> None:
+    """Start the model with the noise. Here and below, `terms` gets the model's derivative by each parameter."""
+    white, level, slope = exp(single(theta[WHITE])), single(theta[SLOW]), single(theta[SLOPE])
+    for i in range(BINS):
+        distance = single(np.log(PIVOT_UHZ)) - record.log_frequency[i]
+        slow = record.slow[i] * exp(level + slope * distance)
+        record.terms[WHITE, i] = white * record.white[i]
+        record.terms[SLOW, i] = slow
+        record.terms[SLOPE, i] = slow * distance
+        record.model[i] = white * record.white[i] + slow
+
+
+@kernel
+def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
+    """Add both terms, smeared and aliased. Moving a knee keeps its term's variance."""
+    level_1, level_1_slope = look_up(table, theta[NUMAX], LEVEL_1_AT)
+    level_2, level_2_slope = look_up(table, theta[NUMAX], LEVEL_2_AT)
+    knee_1, knee_1_slope = look_up(table, theta[NUMAX], KNEE_1_AT)
+    knee_2, knee_2_slope = look_up(table, theta[NUMAX], KNEE_2_AT)
+    top_1 = record.gain * exp(single(level_1 + theta[POWER] + theta[BALANCE] - theta[KNEE_1]))
+    top_2 = record.gain * exp(single(level_2 + theta[POWER] - theta[KNEE_2]))
+    time_1, time_2 = exp(single(-knee_1 - theta[KNEE_1])), exp(single(-knee_2 - theta[KNEE_2]))
+    for i in range(BINS):
+        term_1 = term_2 = shift_1 = shift_2 = single(0)
+        for image in range(IMAGES):
+            x_1, x_2 = record.frequency[image, i] * time_1, record.frequency[image, i] * time_2
+            shape_1, shape_2 = ONE / (ONE + x_1 * x_1 * x_1 * x_1), ONE / (ONE + x_2 * x_2 * x_2 * x_2)
+            part_1, part_2 = top_1 * record.response[image, i] * shape_1, top_2 * record.response[image, i] * shape_2
+            term_1 += part_1
+            term_2 += part_2
+            shift_1 += single(4) * part_1 * (ONE - shape_1)
+            shift_2 += single(4) * part_2 * (ONE - shape_2)
+        record.model[i] += term_1 + term_2
+        record.terms[POWER, i] = term_1 + term_2
+        record.terms[BALANCE, i] = term_1
+        record.terms[KNEE_1, i] = shift_1 - term_1
+        record.terms[KNEE_2, i] = shift_2 - term_2
+        record.terms[NUMAX, i] = (
+            single(level_1_slope) * term_1
+            + single(level_2_slope) * term_2
+            + single(knee_1_slope) * shift_1
+            + single(knee_2_slope) * shift_2
+        )
+
+
+@kernel
+def add_hump(record: Record, theta: Floats, table: Floats) -> None:
+    """Add a Gaussian and its reflection about the Nyquist frequency. Widening it keeps its power."""
+    height, height_slope = look_up(table, theta[NUMAX], HEIGHT_AT)
+    sigma, sigma_slope = look_up(table, theta[NUMAX], SIGMA_AT)
+    top = record.gain * exp(single(height + theta[POWER] + theta[HUMP] - theta[WIDTH]))
+    numax, narrowness = exp(single(theta[NUMAX])), exp(single(-sigma - theta[WIDTH]))
+    for i in range(BINS):
+        hump = shift = spread = single(0)
+        for image in range(2):
+            z = (record.frequency[image, i] - numax) * narrowness
+            part = top * record.response[image, i] * exp(single(-0.5) * z * z)
+            hump += part
+            shift += part * z
+            spread += part * z * z
+        record.model[i] += hump
+        record.terms[POWER, i] += hump
+        record.terms[HUMP, i] = hump
+        record.terms[WIDTH, i] = spread - hump
+        record.terms[NUMAX, i] += (
+            single(height_slope) * hump + numax * narrowness * shift + single(sigma_slope) * spread
+        )
+
+
+@kernel
+def set_model(record: Record, theta: Floats, table: Floats, hypothesis: int) -> None:
+    set_noise(record, theta)
+    if hypothesis >= GRANULATION:
+        add_granulation(record, theta, table)
+    if hypothesis >= OSCILLATIONS:
+        add_hump(record, theta, table)
+
+
+@kernel
+def misfit(record: Record) -> float:
+    """Minus the Whittle log-likelihood, counted from a perfect fit: about a half for each bin of a good one."""
+    total = single(0)
+    for i in range(BINS):
+        ratio = record.power[i] / record.model[i]
+        total += record.count[i] * (ratio - ONE - log(ratio))
+    return float(total)
