@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from fliperclass.errors import UsageError
 from fliperclass.models.model import Description, Model
+from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.version import __version__
 
 FORMAT = 1
@@ -49,15 +50,23 @@ def load_model(model: ModelLike = DEFAULT_MODEL) -> Model:
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model file, whole or not at all. One model always gives the same bytes."""
+    check_output(Path(path))
     header = {"format": FORMAT, "method": model.method, **asdict(model.description)}
-    content = io.BytesIO()
     # Members are not compressed: inflating them would take several times as long as the rest of loading.
-    with zipfile.ZipFile(content, "w") as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, ensure_ascii=False))
         for name, array in model.to_arrays().items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
-    Path(path).write_bytes(content.getvalue())
+
+
+def check_output(path: Path) -> None:
+    """Refuse a path that cannot be written, or that holds something other than an earlier model."""
+    check_writable(path)
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if _HEADER.encode() not in file.read(64):  # a zip archive starts with its first member's name
+                raise UsageError(f"{path} exists and is not a model file, so it is not overwritten")
 
 
 @cache
@@ -117,7 +126,13 @@ def _description(header: dict[str, Any]) -> Description:
             raise ValueError(f"{key!r} is not a list of distinct names")
     if len(header["classes"]) < 2:
         raise ValueError("it has fewer than two classes")
+    if not all(isinstance(stars, list) and all(map(_is_point, stars)) for stars in header["plane"].values()):
+        raise ValueError("'plane' does not hold pairs of numbers")
     return Description(**{field.name: header[field.name] for field in fields(Description)})
+
+
+def _is_point(star: Any) -> bool:
+    return isinstance(star, list) and len(star) == 2 and all(isinstance(value, int | float) for value in star)
 
 
 def _array(content: bytes) -> NDArray[Any]:

@@ -1,0 +1,88 @@
+"""Scores and training summaries as text for a terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fliperclass.models.model import Description
+
+Rows = Sequence[Sequence[object]]
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def accuracy_text(scores: dict[str, Any]) -> str:
+    low, high = scores["accuracy_interval"]
+    counts = f"{scores['right']:,} of {scores['stars']:,}"
+    return f"{scores['accuracy']:.2%} ({counts}; 95% interval {low:.2%} to {high:.2%})"
+
+
+def aligned(rows: Rows) -> str:
+    """The first column flush left, the others flush right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in cells)
+
+
+def confusion_text(scores: dict[str, Any]) -> str:
+    """Columns go by number, since a dozen class names do not fit across a terminal."""
+    names = list(scores["classes"])
+    rows: list[list[object]] = [["label \\ answer", *range(1, len(names) + 1), "stars", "precision", "recall"]]
+    for number, (name, of_class) in enumerate(scores["classes"].items(), 1):
+        counts = [scores["confusion"].get(name, {}).get(answer) or "." for answer in names]
+        ratios = map(percent, (of_class["precision"], of_class["recall"]))
+        rows.append([f"{number:2} {name}", *(f"{count:>3}" for count in counts), of_class["stars"], *ratios])
+    return aligned(rows)
+
+
+def evaluation_text(report: dict[str, Any]) -> str:
+    lines = [confusion_text(report), "", f"Accuracy: {accuracy_text(report)}"]
+    if within := report.get("within_model_classes"):
+        lines.append(f"Among labels that the model has a class for: {accuracy_text(within)}")
+    if report["errors"] or report["unknown"]:
+        lines.append(f"Included: {report['errors']:,} that failed and {report['unknown']:,} called unknown")
+    if report["unlabelled"] or report["labels_without_result"]:
+        lines.append(
+            f"Not scored: {report['unlabelled']:,} rows without a label "
+            f"and {report['labels_without_result']:,} labels without a row"
+        )
+    for column, offset, scatter, limit in (
+        ("numax", "{:+.1%}", "{:.1%}", "20%"),
+        ("logg", "{:+.3f} dex", "{:.3f} dex", "0.2 dex"),
+    ):
+        if found := report.get(column):
+            lines.append(
+                f"{column}: measured for {found['measured']:,} of the {found['labelled']:,} stars that list it"
+            )
+            if found["measured"]:
+                lines[-1] += f"; offset {offset.format(found['offset'])}, scatter {scatter.format(found['scatter'])}"
+                lines[-1] += f", {found['outliers']:,} off by more than {limit}"
+    return "\n".join(lines)
+
+
+def training_text(description: Description) -> str:
+    parts, scores = [], description.scores
+    if stars := description.training.get("stars"):
+        parts.append("Stars: " + ", ".join(f"{count:,} {name}" for name, count in stars.items()))
+    for name, forest in scores.get("forests", {}).items():
+        error = "unknown" if forest["out_of_bag_error"] is None else f"{forest['out_of_bag_error']:.4f}"
+        rows = [
+            [
+                key,
+                f"{share['splits']:.3f} ± {share['splits_std']:.3f}",
+                f"{share['gini']:.3f} ± {share['gini_std']:.3f}",
+            ]
+            for key, share in forest["importances"].items()
+        ]
+        parts.append(
+            f"Forest {name}: out-of-bag error {error} on {forest['out_of_bag_stars']:,} stars\n"
+            + aligned([["input", "share of splits", "Gini decrease"], *rows])
+        )
+    if held_out := scores.get("held_out"):
+        parts += [confusion_text(held_out), f"Held-out accuracy: {accuracy_text(held_out)}"]
+        if without := scores.get("held_out_without_teff"):
+            parts[-1] += f"\nWith Teff hidden: {accuracy_text(without)}"
+    else:
+        parts.append("Too few stars to hold any out, so the accuracy is not measured.")
+    return "\n\n".join(parts)

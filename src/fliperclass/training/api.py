@@ -1,0 +1,69 @@
+"""`fliperclass.train`."""
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from fliperclass.errors import UsageError
+from fliperclass.inputs import ReadOptions
+from fliperclass.models import Model, load_model, model_path, save_model
+from fliperclass.models.files import ModelLike, check_output
+from fliperclass.training.labelled import labelled_stars
+from fliperclass.training.paper import train_paper
+from fliperclass.training.pieces import sample_of
+
+
+def train(
+    paths: Any,
+    labels: Any,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    method: str = "survey",
+    base: ModelLike | None = None,
+    use_teff: bool = True,
+    extra_columns: Sequence[str] = (),
+    seed: int = 0,
+    progress: bool = False,
+    **read_options: Any,
+) -> Model:
+    """Train a model on labelled light curves, and save it if `output` is given.
+
+    `paths` is whatever `classify` takes, and `labels` a file or table with ids and a `label` column. `base` is a
+    survey model to add these stars to. `extra_columns` names numeric columns of `labels` to use as inputs; the
+    catalogue given to `classify` then needs them too. The scores are in the result's `description`.
+    """
+    columns = [extra_columns] if isinstance(extra_columns, str) else list(dict.fromkeys(extra_columns))
+    _check(method, base, output, seed)
+    start = None if base is None else load_model(base)
+    if start and start.method != "survey":
+        raise UsageError(f"only a survey model can be a base, and {start.description.name} is a {start.method} model")
+    found = labelled_stars(paths, labels, columns, ReadOptions(**read_options))
+    model: Model
+    with tqdm(found, unit=" stars", leave=False, disable=None if progress else True) as stars:
+        if method == "paper":
+            model = train_paper(sample_of(stars, seed), extra_columns=columns, use_teff=use_teff, seed=seed)
+        else:
+            train_survey = import_module("fliperclass.training.survey").train_survey
+            model = train_survey(stars, extra_columns=columns, use_teff=use_teff, base=start, seed=seed)
+    if output is not None:
+        # Results name their model, and must not pass a user's own off as a shipped one.
+        model.description.name = f"{method}:{Path(output).stem}"
+        save_model(model, output)
+    return model
+
+
+def _check(method: str, base: ModelLike | None, output: str | os.PathLike[str] | None, seed: int) -> None:
+    if method not in ("survey", "paper"):
+        raise UsageError(f"the method is survey or paper, not {method!r}")
+    if not 0 <= seed < 2**32:
+        raise UsageError(f"the seed must lie between 0 and {2**32 - 1}")
+    if base is not None and method == "paper":
+        raise UsageError("the paper's forest cannot be added to: a base model needs the method survey")
+    if output is not None:
+        check_output(Path(output))
+        if base is not None and not isinstance(base, Model) and model_path(base).resolve() == Path(output).resolve():
+            raise UsageError(f"{output} is the base model: write the new one to another file")

@@ -1,0 +1,46 @@
+"""From labelled stars to a sample, by way of one random sector-length piece of each."""
+
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+
+from fliperclass.errors import InputError, UsageError
+from fliperclass.features import measure
+from fliperclass.lightcurve import LightCurve
+from fliperclass.signal import random_piece, segments
+from fliperclass.signal.segment import Segment
+from fliperclass.spectrum import Spectrum
+from fliperclass.training.labelled import LabelledStar, warn_left_out
+from fliperclass.training.sample import Example, Sample
+
+
+def sample_of(stars: Iterable[LabelledStar], seed: int) -> Sample:
+    """One example a star, so that no star is on both sides of a split or of a tree's bag."""
+    examples, failures = [], []
+    for star in stars:
+        try:
+            features = measure(random_segment(star, seed), wide=False)
+            examples.append((star.star_id, Example(star.label, features, star.teff, tuple(star.extra))))
+        except InputError as error:
+            failures.append(f"{star.star_id}: {error}")
+    if not examples and failures:
+        raise UsageError(f"none of the labelled stars can be used; {failures[0]}")
+    warn_left_out("stars that could not be measured", failures)
+    return Sample(example for _, example in sorted(examples, key=lambda pair: pair[0]))
+
+
+def random_segment(star: LabelledStar, seed: int) -> Segment:
+    """The choice depends on the seed and the star alone. Other files are tried where one is of no use."""
+    rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode(errors="replace"))])
+    *others, last = (star.data[k] for k in rng.permutation(len(star.data)))
+    for item in others:
+        try:
+            return _segment_of(item, rng)
+        except InputError:
+            continue
+    return _segment_of(last, rng)
+
+
+def _segment_of(item: LightCurve | Spectrum, rng: np.random.Generator) -> Segment:
+    return segments(random_piece(item, rng) if isinstance(item, LightCurve) else item)[0]
