@@ -17,6 +17,13 @@ _HOMES = {
     "power_spectrum": "signal",
     "fliper": "features.fliper",
     "classify": "pipeline",
+    "train": "training.api",
+    "evaluate": "evaluation.results",
+    "load_model": "models",
+    "save_model": "models",
+    "FliperFeatures": "estimators",
+    "FliperClassifier": "estimators",
+    "reproduce": "paper",
 }
 
 __all__ = ["InputError", "UsageError", "__version__", *_HOMES]
