@@ -17,6 +17,8 @@ _HOMES = {
     "power_spectrum": "signal",
     "fliper": "features.fliper",
     "classify": "pipeline",
+    "read_results": "outputs.tables",
+    "write_table": "outputs.tables",
     "train": "training.api",
     "evaluate": "evaluation.results",
     "load_model": "models",

@@ -8,9 +8,11 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain, islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
@@ -41,11 +43,16 @@ def count_jobs(jobs: int | None) -> int:
     return jobs
 
 
+def can_start_workers() -> bool:
+    """False inside a worker, ours or another library's: a daemon may have no children."""
+    return not multiprocessing.current_process().daemon
+
+
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:
     """Like `map`, on `jobs` processes. Items are drawn lazily; one job or one item needs no process."""
     jobs, items = count_jobs(jobs), iter(items)
     first = list(islice(items, 2))
-    if jobs == 1 or len(first) < 2 or multiprocessing.current_process().daemon:  # a daemon may have no children
+    if jobs == 1 or len(first) < 2 or not can_start_workers():
         return map(function, chain(first, items))
     return guarded_map(function, chain(first, items), jobs, _give_up)
 
@@ -74,6 +81,13 @@ def guarded_map(
             finished.update(pool.collect(block=due not in finished))
     finally:
         pool.close()
+
+
+@cache
+def prepare_worker() -> None:
+    """Keep this process to one thread, since its siblings have the other cores."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that load later
+    threadpool_limits(1)
 
 
 def _give_up(item: object) -> Any:
@@ -111,7 +125,9 @@ class _Pool:
 
     def _start(self) -> Any:
         ours, theirs = multiprocessing.Pipe()
-        process = _context().Process(target=_serve, args=(self.function, theirs, os.getpid()), daemon=True)
+        process = _context().Process(
+            target=_serve, args=(self.function, theirs, os.getpid() if FORK else None), daemon=True
+        )
         process.start()
         theirs.close()
         self.processes[ours] = process
@@ -132,12 +148,12 @@ def _context() -> Any:
     return get_context("loky")
 
 
-def _serve(function: Callable[[Any], Any], pipe: Any, parent: int) -> None:
+def _serve(function: Callable[[Any], Any], pipe: Any, forked_from: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
-    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that load later
-    threadpool_limits(1)
+    if forked_from:
+        threading.Thread(target=_exit_with, args=(forked_from,), daemon=True).start()
+    prepare_worker()
     with suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
             pipe.send(_attempt(function, pipe.recv()))
@@ -152,8 +168,7 @@ def _attempt(function: Callable[[Any], Any], item: Any) -> Any:
 
 
 def _exit_with(parent: int) -> None:
-    """Leave no worker behind a parent that was killed."""
-    pause = threading.Event()
+    """Leave no worker behind a killed parent. A fork holds both ends of its pipe, so it never sees it close."""
     while os.getppid() == parent:
-        pause.wait(0.2)
+        time.sleep(0.2)
     os._exit(1)

@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+catalog_option = click.option(
+    "--catalog",
+    metavar="FILE",
+    help="A table with an id column (star_id, tic, kic, epic, ID) and any of teff, teff_err and mag. "
+    "It overrides the files' headers.",
+)
+model_option = click.option(
+    "--model",
+    metavar="NAME|FILE",
+    help="survey (the default: 14 classes), paper (the paper's ten), paper-kepler (five groups, learnt from "
+    "real Kepler stars), or a file made by `train`.",
+)
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes to use.  [default: one for each core]"
+)
+
+
+def read_options(command: Command) -> Command:
+    """The four options that settle what a file does not say."""
+    for option in (
+        click.option("--time-unit", metavar="UNIT", help="The unit of time, where a table does not say."),
+        click.option("--flux-unit", metavar="UNIT", help="The unit of flux, where a table does not say."),
+        click.option("--flux-column", metavar="NAME", help="The flux column to read, such as SAP_FLUX."),
+        click.option("--time-column", metavar="NAME", help="The time column to read."),
+    ):
+        command = option(command)
+    return command

@@ -1,0 +1,122 @@
+"""Result tables read back, from any of the four formats, as the table that `classify` returns."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+from fliperclass.errors import UsageError
+from fliperclass.outputs.columns import COLUMNS, Column, column_named
+from fliperclass.outputs.tables.records import ESCAPED, parse_chunks
+from fliperclass.outputs.tables.writing import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
+
+if TYPE_CHECKING:
+    import pandas
+
+# How each format begins; Parquet keeps its metadata at the end.
+_SIGNS = re.compile(rb"\A(\xef\xbb\xbf)?star_id,files,|%b|%b =" % (FORMAT_KEY.encode(), FITS_FORMAT_KEY.encode()))
+_PEEK_BYTES = 2**16
+
+
+def is_result_table(path: str | os.PathLike[str]) -> bool:
+    """Whether a local file is a table that `classify` wrote."""
+    try:
+        with Path(path).open("rb") as file:
+            start = file.read(_PEEK_BYTES)
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _PEEK_BYTES))
+            return bool(_SIGNS.search(start) or _SIGNS.search(file.read()))
+    except OSError:
+        return False
+
+
+def as_frame(lines: Iterable[bytes], columns: Sequence[Column]) -> "pandas.DataFrame":
+    import pandas as pd
+    import pyarrow as pa
+
+    return pa.concat_tables(parse_chunks(lines, columns)).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+
+
+def read_results(path: str | os.PathLike[str]) -> "pandas.DataFrame":
+    """Read a result table. Missing text is "", and a missing number NaN.
+
+    It may have been sorted, filtered or given more columns since; a result column that was removed comes back empty.
+    """
+    import pandas as pd
+
+    path = Path(path)
+    read = _READERS.get(path.suffix.lower())
+    if not path.is_file():
+        raise UsageError(f"{path}: no such file")
+    if read is None:
+        raise UsageError(f"{path}: the name of a result table must end in {', '.join(_READERS)}")
+    try:
+        table, version = read(path)
+        if int(version) > FORMAT:
+            raise ValueError(f"it is in format {version}, and this release reads {FORMAT}; upgrade fliperclass")
+        if missing := [name for name in ("star_id", "class_name") if name not in table]:
+            raise ValueError(f"it has no column {missing[0]!r}")
+        if "status" not in table:
+            table["status"] = (table["class_name"].fillna("") != "").map({True: "ok", False: "error"})
+        table = table.reindex(columns=[*table, *(name for name in COLUMNS if name not in table)])
+        return pd.DataFrame({name: _typed(table[name]) for name in table})
+    except (ValueError, TypeError, OSError) as error:
+        raise UsageError(f"{path}: cannot be read as a result table: {error}") from error
+
+
+def _typed(values: "pandas.Series") -> "pandas.Series":
+    column = column_named(str(values.name))
+    if column is None:
+        return values
+    if column.kind is str:
+        return values.astype(object).where(values.notna(), "").astype(str)
+    return values.astype("Int64" if column.kind is int else float)
+
+
+def _read_text(path: Path) -> tuple["pandas.DataFrame", Any]:
+    import pandas as pd
+
+    version, n_comments = str(FORMAT), 0
+    with path.open(encoding="utf-8-sig") as file:
+        while (line := file.readline()).startswith("#"):
+            n_comments += 1
+            version = found[1] if (found := re.search(rf"{FORMAT_KEY}: (\d+)", line)) else version
+    separator = max(",;\t ", key=line.count)  # a spreadsheet may have saved it again
+    texts = [name for name, column in COLUMNS.items() if column.kind is str]
+    table = pd.read_csv(
+        path,
+        sep=separator,
+        decimal="," if separator == ";" else ".",
+        skiprows=n_comments,
+        dtype=dict.fromkeys(texts, str),
+        keep_default_na=False,
+        na_values=[""],
+    ).dropna(how="all", ignore_index=True)
+    for name in table.columns.intersection(texts):
+        table[name] = table[name].str.replace(ESCAPED, r"\1", regex=True)
+    return table, version
+
+
+def _read_parquet(path: Path) -> tuple["pandas.DataFrame", Any]:
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(path) as file:
+        table = file.read()
+    return table.to_pandas(), (table.schema.metadata or {}).get(FORMAT_KEY.encode(), FORMAT)
+
+
+def _read_fits(path: Path) -> tuple["pandas.DataFrame", Any]:
+    from astropy.io import fits
+    from astropy.table import Table
+
+    with fits.open(path, memmap=False, character_as_bytes=False) as hdus:
+        table = Table.read(hdus, format="fits", unit_parse_strict="silent").to_pandas().rename(columns=unquote)
+        version = hdus[0].header.get(FITS_FORMAT_KEY, FORMAT)
+    for name in table:
+        if table[name].dtype.kind == "O":
+            table[name] = table[name].map(unquote, na_action="ignore")
+    return table, version
+
+
+_READERS = {".csv": _read_text, ".ecsv": _read_text, ".parquet": _read_parquet, ".fits": _read_fits}

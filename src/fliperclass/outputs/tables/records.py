@@ -1,0 +1,87 @@
+"""Rows as lines of CSV. A row is formatted once, where it is made, so every format holds the same values."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from fliperclass.outputs.columns import Column
+
+if TYPE_CHECKING:
+    import pyarrow
+
+CHUNK_BYTES = 2**22
+
+# A spreadsheet runs a cell that starts with one of these, and ECSV drops a line that starts with '#'.
+# They get a leading apostrophe; so does an apostrophe, which makes the step reversible.
+_RISKY_STARTS = frozenset("=+-@#' \t\r\n")
+ESCAPED = r"^'([=+\-@#' \t\r\n])"
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_ONE_FILE = re.compile(r"(?:[^;]|;;)+")
+
+
+def text_cell(text: str) -> str:
+    if text[0] in _RISKY_STARTS:
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def header_line(columns: Sequence[Column]) -> bytes:
+    return format_line(column.name for column in columns)
+
+
+def format_line(values: Iterable[Any]) -> bytes:
+    """One line of UTF-8. Numbers get eight digits, far more than any of them means."""
+    cells = [
+        (f"{value:.8g}" if value == value else "")
+        if isinstance(value, float)
+        else (value and text_cell(value))
+        if isinstance(value, str)
+        else ("" if value is None else str(value))
+        for value in values
+    ]
+    return (",".join(cells) + "\n").encode(errors="backslashreplace")  # a file's name may not be text at all
+
+
+def parse_chunks(lines: Iterable[bytes], columns: Sequence[Column]) -> Iterator["pyarrow.Table"]:
+    """The lines as typed tables of a few megabytes each, with text as it was. There is always at least one."""
+    lines = iter(lines)
+    while True:
+        chunk = io.BytesIO()
+        chunk.write(header_line(columns))
+        while chunk.tell() < CHUNK_BYTES and (some := list(islice(lines, 100))):
+            chunk.writelines(some)
+        size = chunk.tell()
+        chunk.seek(0)
+        yield _parse(chunk, size, columns)
+        if size < CHUNK_BYTES:
+            return
+
+
+def _parse(chunk: io.BytesIO, size: int, columns: Sequence[Column]) -> "pyarrow.Table":
+    import pyarrow as pa
+    from pyarrow import compute, csv
+
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+    names = [column.name for column in columns]
+    table = csv.read_csv(
+        chunk,
+        csv.ReadOptions(use_threads=False, block_size=size + 1, column_names=names, skip_rows_after_names=1),
+        csv.ParseOptions(newlines_in_values=True),
+        csv.ConvertOptions(column_types={column.name: types[column.kind] for column in columns}),
+    )
+    arrays = [
+        compute.replace_substring_regex(array, ESCAPED, r"\1") if column.kind is str else array
+        for column, array in zip(columns, table.columns, strict=True)
+    ]
+    return pa.Table.from_arrays(arrays, names)
+
+
+def join_files(paths: Iterable[str]) -> str:
+    return ";".join([path.replace(";", ";;") for path in paths])
+
+
+def files_of(row: Mapping[str, Any]) -> list[str]:
+    """The paths and URLs of a result row."""
+    return [path.replace(";;", ";") for path in _ONE_FILE.findall(row["files"])]

@@ -1,0 +1,125 @@
+"""The calls that users and the other commands make."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from math import nan
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fliperclass.errors import UsageError
+from fliperclass.inputs import Catalog, ReadOptions
+from fliperclass.models import SHIPPED_MODELS, Model, load_model
+from fliperclass.models.files import ModelLike
+from fliperclass.outputs.columns import INPUT_PREFIX
+from fliperclass.outputs.tables import as_frame, files_of
+from fliperclass.pipeline.grouping import Star, read_stars, stars
+from fliperclass.pipeline.rows import Inspection, answer, measure
+from fliperclass.pipeline.run import run
+from fliperclass.pipeline.settings import Settings
+from fliperclass.pipeline.sources import Source
+
+if TYPE_CHECKING:
+    import pandas
+
+SMALL_RUN_FILES = 500  # done sooner than workers load the compiled code that this process may hold already
+
+
+def classify(
+    inputs: Any,
+    *,
+    catalog: Any = None,
+    model: ModelLike | None = None,
+    output: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    per_file: bool = False,
+    draws: int = 0,
+    scheduler: Any = None,
+    progress: bool = False,
+    time_column: str | None = None,
+    flux_column: str | None = None,
+    flux_unit: str | None = None,
+    time_unit: str | None = None,
+) -> "pandas.DataFrame":
+    """Classify light curves, and return the same table as `fliperclass classify`: one row a star.
+
+    Args:
+        inputs: a file, folder, glob, "@list.txt", URL or star's name; a `LightCurve` or `Spectrum`; a lightkurve
+            curve or collection; an astropy TimeSeries; or a list of any of these.
+        catalog: a file or table with an id column and any of teff, teff_err and mag. It overrides headers.
+        model: "survey" (the default), "paper", "paper-kepler", a model file or a model.
+        output: a .csv, .ecsv, .parquet or .fits file to write as well. With it, an interrupted call can go on.
+        jobs: processes to use; by default one for each core.
+        per_file: give each file a row, instead of each star.
+        draws: Monte Carlo draws a star, for the column `stability`.
+        scheduler: the address of a Dask scheduler, or a Dask cluster or client, to run on.
+        progress: show a progress bar.
+        time_column, flux_column, flux_unit, time_unit: what a file does not say; see `read`.
+
+    A star that cannot be classified gets a row whose `status` is "error" and whose `message` says why.
+    Raises `UsageError` if the call itself is wrong, or no light curve is found.
+    """
+    options = ReadOptions(time_column=time_column, flux_column=flux_column, flux_unit=flux_unit, time_unit=time_unit)
+    settings = Settings.of(model, catalog, options, per_file, draws)
+    target = None if output is None else Path(output)
+    with run(
+        inputs,
+        settings,
+        output=target,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        in_process_up_to=SMALL_RUN_FILES,
+    ) as finished:
+        return as_frame(finished.lines(), settings.columns)
+
+
+def inspect(
+    inputs: Any,
+    *,
+    catalog: Any = None,
+    model: ModelLike | None = None,
+    per_file: bool = False,
+    draws: int = 0,
+    **read_options: Any,
+) -> Iterator[Inspection]:
+    """Classify star by star, as `classify` does, and keep what each row was made from."""
+    settings = Settings.of(model, catalog, ReadOptions(**read_options), per_file, draws)
+    for star in stars(inputs, settings.options, per_file):
+        yield _inspect(star, settings)
+
+
+def reinspect(row: Mapping[str, Any], model: ModelLike | None = None) -> Inspection:
+    """Read a result row's files again, with the options and catalogue values that the row records.
+
+    If they have all moved, the new row is an error that says so.
+    """
+    loaded = model_of(row) if model is None else load_model(model)
+    known = {name: row.get(INPUT_PREFIX + name, nan) for name in loaded.description.extra_columns}
+    known |= {"mag": row["mag"], "teff_err": row["teff_err"], "bp_rp": row["bp_rp"]}
+    known["teff"] = nan if row["teff_source"] == "header" else row["teff"]
+    catalog = Catalog.read(
+        {"star_id": [row["star_id"]], **{name: [value] for name, value in known.items()}}, columns=tuple(known)
+    )
+    settings = Settings.of(loaded, catalog, ReadOptions(**json.loads(row["read_options"] or "{}")))
+    group = [Source(path, True, 0, 0) for path in files_of(row)]
+    parts = list(read_stars([group], settings.options))
+    errors = [error for part in parts for error in part.errors] if group else ["it was not read from a file"]
+    return _inspect(Star(row["star_id"], group, [data for part in parts for data in part.data], errors), settings)
+
+
+def model_of(row: Mapping[str, Any]) -> Model:
+    """The model that a result row names. Raises UsageError if it cannot be found."""
+    name = row["model_file"] or row["model"].rpartition(" ")[0]
+    if not row["model_file"] and name not in SHIPPED_MODELS:
+        raise UsageError(f"the table does not say where its model {row['model']!r} is: give it with --model")
+    return load_model(name)
+
+
+def _inspect(star: Star, settings: Settings) -> Inspection:
+    found = measure(star, settings)
+    answer([found], settings)
+    found.row |= {
+        column.name: nan for column in settings.columns if column.kind is float and found.row[column.name] is None
+    }
+    return found

@@ -1,0 +1,118 @@
+"""Which files are one star: guessed from their names, and settled as they are read."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from fliperclass.errors import InputError, UsageError
+from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
+from fliperclass.inputs.ids import id_from_name, is_mission_id, mission_id_in_name
+from fliperclass.outputs.tables import is_result_table
+from fliperclass.pipeline.sources import Data, Source, sources
+
+READS_AT_ONCE = 32  # of remote files, in each process
+
+Group = list[Source]  # files that are expected to be one star's
+Reading = Data | InputError | None  # None: plainly something else
+
+
+@dataclass(slots=True)
+class Star:
+    star_id: str
+    sources: list[Source] = field(default_factory=list)
+    data: list[Data] = field(default_factory=list)  # the best product of each sector, in time order
+    errors: list[str] = field(default_factory=list)  # one for each file that cannot be used
+
+
+def expected_id(source: Source) -> str | None:
+    """The mission id that is known without reading anything."""
+    if source.given is None:
+        return mission_id_in_name(source.path)
+    star_id = true_id(source, source.given)
+    return star_id if is_mission_id(star_id) else None
+
+
+def true_id(source: Source, reading: Data | InputError) -> str:
+    if isinstance(reading, InputError):
+        return getattr(reading, "star_id", "") or id_from_name(source.path)
+    return reading.meta.star_id
+
+
+def file_name(path: str) -> str:
+    return PurePath(path).name
+
+
+def unexpected(error: Exception) -> str:
+    return f"an unexpected fault in fliperclass ({type(error).__name__}: {error}); please report it"
+
+
+def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) -> Iterator[Star]:
+    """One star at a time; more than one for a group if its headers belie its names.
+
+    A file that is skipped comes as a star with neither data nor errors.
+    """
+    readings = _read_all([source for group in groups for source in group], options, raw)
+    for group in groups:
+        found: dict[str, Star] = {}
+        for source, reading in zip(group, islice(readings, len(group)), strict=True):
+            if reading is None:
+                yield Star("", [source])
+                continue
+            star_id = true_id(source, reading)
+            star = found.setdefault(star_id if is_mission_id(star_id) else source.path, Star(star_id))
+            star.sources.append(source)
+            if isinstance(reading, InputError):
+                star.errors.append(str(reading))
+            else:
+                star.data.append(reading)
+        for star in found.values():
+            if len(star.data) > 1:
+                star.data = best_products(star.data)
+            yield star
+
+
+def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = False) -> Iterator[Star]:
+    """The stars of `inputs`, grouped and ordered as `classify` does, with their data.
+
+    A star must be whole when it is given, so every file is read twice: first for its id.
+    """
+    options = options or ReadOptions()
+    unique = list({source.path: source for source in sources(inputs, options)}.values())
+    groups: dict[str, Group] = {}
+    for start in range(0, len(unique), READS_AT_ONCE):
+        some = unique[start : start + READS_AT_ONCE]
+        for source, reading in zip(some, _read_all(some, options, raw=False), strict=True):
+            if reading is not None:
+                star_id = true_id(source, reading)
+                groups.setdefault(star_id if is_mission_id(star_id) and not per_file else source.path, []).append(
+                    source
+                )
+    for group in groups.values():
+        yield from read_stars([sorted(group, key=lambda source: source.path)], options)
+
+
+def _read_all(batch: Sequence[Source], options: ReadOptions, raw: bool) -> Iterator[Reading]:
+    read = partial(_read, options=options, raw=raw)
+    if any(is_url(source.path) for source in batch):
+        with ThreadPoolExecutor(READS_AT_ONCE) as threads:
+            yield from threads.map(read, batch)
+    else:
+        yield from map(read, batch)
+
+
+def _read(source: Source, options: ReadOptions, raw: bool) -> Reading:
+    if source.given is not None:
+        return source.given
+    try:
+        return read_file(source.path, options, raw=raw)
+    except InputError as error:
+        other = not source.named and (isinstance(error, NotALightCurve) or is_result_table(source.path))
+        return None if other else error
+    except UsageError:
+        raise
+    except Exception as error:  # one file must not end a survey
+        return InputError(f"{file_name(source.path)}: {unexpected(error)}")

@@ -1,0 +1,122 @@
+"""A whole run: list the files, classify them in batches, merge, and write the table."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fliperclass.errors import UsageError
+from fliperclass.outputs.atomic import check_writable, replacing
+from fliperclass.outputs.tables.writing import writer_for
+from fliperclass.pipeline.batch import Batch, Outcome, classify_batch, lost_batch
+from fliperclass.pipeline.cluster import cluster_map, connect
+from fliperclass.pipeline.grouping import Group
+from fliperclass.pipeline.own_files import OwnFiles
+from fliperclass.pipeline.parallel import can_start_workers, count_jobs, guarded_map
+from fliperclass.pipeline.progress import Progress
+from fliperclass.pipeline.settings import Settings
+from fliperclass.pipeline.sources import sources
+from fliperclass.pipeline.store import Store, Summary, open_store
+
+# A batch is worth about a tenth of a second: little to lose, yet enough to hide what a batch itself costs.
+BATCH_STARS = 128
+BATCH_BYTES = 2**26
+
+# (function, batches, on_death, one at a time?) -> each batch's outcomes
+Runner = Callable[
+    [Callable[[Batch], list[Outcome]], Iterable[Batch], Callable[[Batch], list[Outcome]], bool], Iterable[list[Outcome]]
+]
+
+
+class Finished(NamedTuple):
+    lines: Callable[[], Iterator[bytes]]
+    summary: Summary
+    resumed: int  # files that an earlier attempt had done
+
+
+@contextmanager
+def run(
+    inputs: Any,
+    settings: Settings,
+    *,
+    output: Path | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = False,
+    in_process_up_to: int = 0,
+) -> Iterator[Finished]:
+    """Classify `inputs`, and write `output`. The rows can be read for as long as the block lasts.
+
+    A run of at most `in_process_up_to` files starts no worker, which is quicker where the caller has run before.
+    """
+    jobs = count_jobs(jobs)
+    if output is not None:
+        write = writer_for(output)
+        check_writable(output)
+    own = OwnFiles(output, settings.files)
+    with ExitStack() as stack:
+        client = None if scheduler is None else stack.enter_context(connect(scheduler))
+        store = stack.enter_context(open_store(output))
+        with Progress(progress) as bar:
+            store.begin(
+                bar.listing(own.left_out_of(sources(inputs, settings.options))), settings.fingerprint, settings.per_file
+            )
+            resumed, total = store.count_files()
+            small = total - resumed <= in_process_up_to
+            runner = partial(cluster_map, client) if client else _local_runner(0 if small else jobs)
+            _work(store, settings, runner, bar)
+            if store.regroup():
+                _work(store, settings, runner, bar)
+        summary = store.summary()
+        summary = summary._replace(skipped=summary.skipped + len(own.met))
+        _check(summary, settings)
+        if output is not None:
+            with replacing(output, tag="draft") as draft:
+                write(draft, settings.columns, store.lines)
+        yield Finished(store.lines, summary, resumed)
+
+
+def _local_runner(jobs: int) -> Runner:
+    if jobs and can_start_workers():
+        return lambda function, batches, on_death, alone: guarded_map(function, batches, jobs, on_death)
+    return lambda function, batches, on_death, alone: map(function, batches)
+
+
+def _work(store: Store, settings: Settings, runner: Runner, bar: Progress) -> None:
+    """Give every file a row. A batch whose worker died is left pending, and then tried star by star."""
+    for alone in (False, True):
+        done, total = store.count_files()
+        if done == total:
+            return
+        bar.start(done, total)
+        on_death = partial(lost_batch, settings) if alone else lambda batch: []
+        batches = _batches(store.pending(), 1 if alone else BATCH_STARS)
+        for outcomes in runner(partial(classify_batch, settings), batches, on_death, alone):
+            store.add(outcomes)
+            bar.advance(sum(len(outcome.paths) for outcome in outcomes))
+
+
+def _batches(groups: Iterable[Group], most_stars: int) -> Iterator[Batch]:
+    batch: list[Group] = []
+    size = 0
+    for group in groups:
+        batch.append(group)
+        size += sum(source.size for source in group)
+        if len(batch) >= most_stars or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _check(summary: Summary, settings: Settings) -> None:
+    if not summary.stars:
+        others = f" ({summary.skipped:,} other file{'s' * (summary.skipped > 1)} skipped)" if summary.skipped else ""
+        raise UsageError(f"no light curve was found{others}")
+    if settings.catalog is not None and not summary.catalogued:
+        example = f"; its ids look like {settings.catalog.ids()[0]!r}" if len(settings.catalog) else ""
+        warnings.warn(
+            f"no star's id is in the catalogue {settings.catalog.name}, so it was not used{example}", stacklevel=1
+        )

@@ -1,0 +1,85 @@
+"""What the caller gave, as a flat list of files and curves."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+from itertools import count, groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fliperclass.errors import InputError
+from fliperclass.inputs import ReadOptions, as_data, find, is_url
+from fliperclass.lightcurve import LightCurve
+from fliperclass.spectrum import Spectrum
+
+Data = LightCurve | Spectrum
+
+
+class Source(NamedTuple):
+    path: str  # absolute, or a URL; for an object, a name that stands in
+    named: bool  # given outright, so never skipped
+    size: int
+    changed_ns: int
+    given: Data | InputError | None = None  # an object, or the reason why it cannot be used
+
+
+def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
+    """Lazily, and in the order given. A file may come twice."""
+    numbers = count(1)
+    for are_paths, items in groupby(_flatten(inputs), _is_path):
+        if are_paths:
+            for path, named, size, changed_ns in find(list(items)):
+                yield Source(path if is_url(path) else os.path.abspath(path), named, size, changed_ns)  # noqa: PTH100
+        else:
+            for item in items:
+                yield from _objects(item, options, numbers)
+
+
+def own_copy(data: Data) -> Data:
+    """The same samples, with metadata that a run may change."""
+    twin = copy(data)
+    twin.meta = replace(data.meta)
+    return twin
+
+
+def _objects(item: Any, options: ReadOptions, numbers: Iterator[int]) -> Iterator[Source]:
+    try:
+        found = as_data(item, options)
+    except InputError as error:
+        yield Source(f"curve {next(numbers)}", True, 0, 0, error)
+        return
+    for data in map(own_copy, found):
+        name = f"curve {next(numbers)}"
+        data.meta.star_id = data.meta.star_id or name
+        yield Source(name, True, 0, 0, data)
+
+
+def _is_path(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _flatten(inputs: Any) -> Iterator[Any]:
+    """Open collections, so that one bad curve in them costs one row."""
+    items = list(inputs) if _is_collection(inputs) else None
+    if items is None or (items and _is_numbers(items[0])):  # (time, flux) is one curve
+        yield inputs
+    else:
+        for item in items:
+            yield from _flatten(item)
+
+
+def _is_collection(item: Any) -> bool:
+    if _is_path(item) or isinstance(item, bytes | Mapping) or hasattr(item, "columns"):  # a table is one curve
+        return False
+    return isinstance(item, Iterable) or isinstance(getattr(item, "data", None), list)  # as lightkurve's is
+
+
+def _is_numbers(item: Any) -> bool:
+    """A number, or a column of numbers or of astropy times."""
+    first = item[0] if isinstance(item, list | tuple) and item else item
+    dtype = getattr(first, "dtype", None)
+    return (
+        isinstance(first, int | float) or hasattr(first, "jd") or (isinstance(dtype, np.dtype) and dtype.kind in "fiu")
+    )

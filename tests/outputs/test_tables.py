@@ -1,0 +1,173 @@
+import csv
+import io
+import math
+import tempfile
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from astropy.io import fits
+from astropy.table import Table
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from fliperclass import UsageError
+from fliperclass.outputs.atomic import replacing
+from fliperclass.outputs.columns import COLUMNS, FLAGS, result_columns
+from fliperclass.outputs.tables import as_frame, files_of, is_result_table, read_results, records, write_table, writing
+from fliperclass.outputs.tables.records import format_line, join_files
+from fliperclass.outputs.tables.terminal import readable_lines
+
+SUFFIXES = [".csv", ".ecsv", ".parquet", ".fits"]
+LAYOUT = result_columns(["solar_like", "rr_lyrae/cepheid"], ["radius"])
+AWKWARD = [
+    "=1+1",
+    "+x",
+    "-x",
+    "@x",
+    "#x",
+    "'x",
+    "''",
+    " x",
+    "\tx",
+    'a"b,c',
+    "a\nb",
+    "π Men",
+    "50%41",
+    "NA",
+    "nan",
+    "007",
+]
+
+
+def line(**values):
+    return format_line(values.get(column.name, "" if column.kind is str else None) for column in LAYOUT)
+
+
+def sample():
+    good = line(
+        star_id="5707485527450614656", status="ok", class_name="solar_like", dec=-80.46912, fp07=-1e-3, n_points=7
+    )
+    return as_frame([good, *(line(star_id=text, message=text, status="error") for text in AWKWARD)], LAYOUT)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_every_format_gives_the_table_back(tmp_path, suffix):
+    table = sample()
+    assert table.star_id.tolist() == ["5707485527450614656", *AWKWARD]
+    write_table(table, tmp_path / f"out{suffix}")
+    pd.testing.assert_frame_equal(read_results(tmp_path / f"out{suffix}"), table, check_exact=True)
+    assert is_result_table(tmp_path / f"out{suffix}")
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("n_rows", [0, 100, 350])
+def test_tables_of_several_chunks_and_of_none(tmp_path, monkeypatch, suffix, n_rows):
+    monkeypatch.setattr(records, "CHUNK_BYTES", 2000)
+    table = as_frame([line(star_id="x" * n + "y", status="ok", teff=float(n)) for n in range(n_rows)], LAYOUT)
+    write_table(table, tmp_path / f"out{suffix}")
+    again = read_results(tmp_path / f"out{suffix}")
+    assert again.teff.tolist() == list(range(n_rows))
+    assert again.star_id.tolist() == table.star_id.tolist()
+
+
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), st.sampled_from([".csv", ".parquet"])
+)
+def test_any_text_survives(text, suffix):
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(as_frame([line(star_id=text, status="ok")], LAYOUT), Path(folder, f"out{suffix}"))
+        assert read_results(Path(folder, f"out{suffix}")).star_id.tolist() == [text]
+
+
+def test_a_spreadsheet_sees_text_as_text_and_numbers_as_numbers(tmp_path):
+    write_table(sample(), tmp_path / "out.csv")
+    first, *others = csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text()))
+    assert (first["dec"], first["fp07"], first["n_points"], first["teff"]) == ("-80.46912", "-0.001", "7", "")
+    assert not any(row[name][0] in "=+-@\t\r" for row in others for name in ("star_id", "message"))
+
+
+@pytest.mark.parametrize("suffix", [".ecsv", ".fits"])
+def test_astropy_reads_values_units_and_meanings(tmp_path, suffix):
+    write_table(sample(), tmp_path / f"out{suffix}")
+    with warnings.catch_warnings(action="error"):
+        table = Table.read(tmp_path / f"out{suffix}")
+    assert len(table) == 1 + len(AWKWARD)
+    assert (table["dec"][0], table["n_points"][0], table["dec"].unit, table["numax"].unit) == (
+        -80.46912,
+        7,
+        "deg",
+        "uHz",
+    )
+    assert table["n_points"].mask[1]
+    if suffix == ".fits":
+        with fits.open(tmp_path / "out.fits") as hdus:
+            hdus.verify("exception")
+    else:
+        assert table["teff"].description == COLUMNS["teff"].meaning
+
+
+def test_parquet_carries_units(tmp_path):
+    write_table(sample(), tmp_path / "out.parquet")
+    assert parquet.read_schema(tmp_path / "out.parquet").field("numax").metadata[b"unit"] == b"uHz"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES[1:])
+def test_a_newer_format_is_refused(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(writing, "FORMAT", 2)
+    write_table(sample(), tmp_path / f"out{suffix}")
+    with pytest.raises(UsageError, match="upgrade"):
+        read_results(tmp_path / f"out{suffix}")
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("content", [b"", b"time,flux\n1,2\n", b"\xff\x00\x81" * 999])
+def test_other_files_are_refused_by_name(tmp_path, suffix, content):
+    (path := tmp_path / f"other{suffix}").write_bytes(content)
+    assert not is_result_table(path)
+    with pytest.raises(UsageError, match=f"other{suffix}"):
+        read_results(path)
+
+
+@pytest.mark.parametrize("row", ["TIC 1;solar_like;0,75;fine", "TIC 1;solar_like;0.75;fine"])
+def test_a_table_saved_again_by_a_spreadsheet(tmp_path, row):
+    (tmp_path / "out.csv").write_text(f"\ufeffstar_id;class_name;probability;my note\r\n{row}\r\n;;;\r\n")
+    (found,) = read_results(tmp_path / "out.csv").to_dict("records")
+    assert (found["star_id"], found["status"], found["probability"], found["my note"]) == ("TIC 1", "ok", 0.75, "fine")
+    assert found["flags"] == "" and math.isnan(found["numax"])
+
+
+def test_paths_may_hold_the_separator():
+    paths = ["/a;b/c.fits", "s3://d/e;;.fits", "/f.csv"]
+    assert files_of({"files": join_files(paths)}) == paths
+    assert files_of({"files": ""}) == []
+
+
+def test_the_terminal_table_is_aligned_and_inert():
+    rows = [
+        line(star_id="TIC 1", status="ok", class_name="solar_like", probability=0.987, flags="no_teff;short"),
+        line(star_id="bad\x1b[2J", status="error", message="bad.fits: empty"),
+    ]
+    assert list(readable_lines(LAYOUT, rows)) == [
+        "star        class       prob  notes",
+        "TIC 1       solar_like  0.99  no_teff, short",
+        "bad\\x1b[2J  error             bad.fits: empty",
+    ]
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with pytest.raises(ZeroDivisionError), replacing(path) as draft:
+        draft.write_text("half")
+        raise ZeroDivisionError
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_the_manual_lists_every_column_and_flag_as_the_code_does():
+    manual = (Path(__file__).parents[2] / "docs" / "columns.md").read_text()
+    for name, _, meaning, unit in COLUMNS.values():
+        assert f"| `{name}` | {unit} | {meaning} |" in manual
+    for name, meaning in FLAGS.items():
+        assert f"| `{name}` | {meaning} |" in manual
