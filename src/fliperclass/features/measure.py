@@ -9,6 +9,7 @@ from fliperclass.compiled import kernel
 from fliperclass.features.fliper import fliper
 from fliperclass.features.sinusoid import fit, highest_bin, refine
 from fliperclass.features.summary import Features, Fliper
+from fliperclass.features.wide import wide_inputs
 from fliperclass.signal import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
@@ -21,7 +22,10 @@ def measure(segment: Segment, wide: bool = False) -> Features:
         peak = k * spectrum.step_uhz, sqrt(2 * spectrum.step_uhz * spectrum.psd[k - 1 : k + 2].sum())
     else:
         peak = _highest_peak(segment.curve.time_d, segment.detrended_ppm, spectrum.psd, spectrum.step_uhz)
-    return Features(fliper(spectrum), spectrum.span_d * spectrum.duty, *peak)
+    features = Features(fliper(spectrum), spectrum.span_d * spectrum.duty, *peak)
+    if wide:
+        features.wide, features.period_d = wide_inputs(segment, features.fliper)
+    return features
 
 
 def combine(parts: Sequence[Features]) -> Features:

@@ -26,8 +26,11 @@ def departures(time_d: Floats, flux: Floats) -> Floats:
         taken = sample(residual, 255)
         one_sigma = min(quantile(taken, 0.841), -quantile(taken, 0.159))  # events widen one side only
         reach_up, reach_down = quantile(taken, 0.96), -quantile(taken, 0.04)
-        _mark(residual, -1.0, max(_SIGMAS * one_sigma, _LOPSIDED * reach_up), 0.5, events)
-        if window == _WINDOWS[0]:
+        dip = max(_SIGMAS * one_sigma, _LOPSIDED * reach_up)
+        if window == _WINDOWS[1]:
+            _mark(residual, -1.0, 2 * dip, 0.5, events)  # twice, or the minima of spotted stars would pass
+        else:
+            _mark(residual, -1.0, dip, 0.5, events)
             _mark(residual, 1.0, max(_SIGMAS * one_sigma, _LOPSIDED * reach_down), _MOST_FLARING, events)
     return events
 

@@ -12,6 +12,7 @@ _RECURRING_DIPS = 8  # this many one-point dips at long cadence may be brief ecl
 _JITTER_STEPS = 3.0
 _JITTER_SHARE = 0.18
 _JITTER_BLOCK_D = 0.1
+_MOST_SPELLS = 3  # more, at long cadence, are the beats of modes near the Nyquist frequency
 _RAMP_SIGMAS = 4.0
 _LONGEST_RAMP_D = 2.0
 
@@ -26,8 +27,11 @@ def sound_points(time_d: Floats, flux: Floats, step_d: float) -> Mask:
         sizes[i] = abs(sizes[i])
     usual_step = quantile(sizes, 0.5)
     if usual_step > 0:  # else the flux is too coarsely rounded, or too flat, to have a scale
-        _mark_spikes(steps, usual_step, step_d > 0.5 * BIN_D, keep)
-        _mark_jitter(steps, usual_step, max(16, int(_JITTER_BLOCK_D / step_d)), keep)
+        long_cadence = step_d > 0.5 * BIN_D
+        spells = _mark_jitter(steps, usual_step, max(16, int(_JITTER_BLOCK_D / step_d)), keep)
+        if long_cadence and spells > _MOST_SPELLS:
+            keep = np.ones(len(flux), np.bool_)
+        _mark_spikes(steps, usual_step, long_cadence, keep)
         _mark_ramps(time_d, flux, step_d, keep)
     return keep
 
@@ -56,21 +60,24 @@ def _mark_spikes(steps: Floats, usual_step: float, long_cadence: bool, keep: Mas
     if count < _RECURRING_DIPS:
         for i in range(count):
             keep[dips[i]] = False
-    keep[0] = abs(steps[0]) < 2 * _SPIKE_STEPS * max(usual_step, abs(steps[1]))
-    keep[-1] = abs(steps[last]) < 2 * _SPIKE_STEPS * max(usual_step, abs(steps[last - 1]))
+    keep[0] &= abs(steps[0]) < 2 * _SPIKE_STEPS * max(usual_step, abs(steps[1]))
+    keep[-1] &= abs(steps[last]) < 2 * _SPIKE_STEPS * max(usual_step, abs(steps[last - 1]))
 
 
 @kernel
-def _mark_jitter(steps: Floats, usual_step: float, block: int, keep: Mask) -> None:
-    """Blocks where the flux jumps up and down far more than elsewhere. A star's own changes are smooth."""
+def _mark_jitter(steps: Floats, usual_step: float, block: int, keep: Mask) -> int:
+    """Blocks where the flux jumps up and down far more than elsewhere. Returns the number of separate spells."""
+    spells = 0
     for start in range(0, len(steps) - block // 2, block // 2):
         part = steps[start : start + block]
         jumps = 0
         for i in range(len(part) - 1):
             jumps += _zigzag(part[i], part[i + 1]) > _JITTER_STEPS * usual_step
         if jumps > max(_JITTER_SHARE * len(part), 3):
+            spells += keep[max(start - 1, 0)]
             for i in range(start, start + len(part) + 1):
                 keep[i] = False
+    return spells
 
 
 @kernel
@@ -89,7 +96,10 @@ def _mark_ramps(time_d: Floats, flux: Floats, step_d: float, keep: Mask) -> None
             while edges[s] <= i < edges[s + 1] and side * (smooth[i] - centre) > scatter:
                 furthest = max(furthest, side * (smooth[i] - centre))
                 i += inward
-            if furthest > _RAMP_SIGMAS * scatter and abs(times[i - inward] - times[edge]) < _LONGEST_RAMP_D:
+            whole_eclipse = side < 0 and centre - smooth[edge] < 0.25 * furthest
+            if whole_eclipse or furthest <= _RAMP_SIGMAS * scatter:
+                continue
+            if abs(times[i - inward] - times[edge]) < _LONGEST_RAMP_D:
                 for point in range(starts[min(edge, i + 1)], starts[max(edge + 1, i)]):
                     keep[point] = False
 

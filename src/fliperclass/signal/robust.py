@@ -1,4 +1,4 @@
-"""Order statistics for compiled code."""
+"""Medians, means and samples for compiled code."""
 
 import numpy as np
 
@@ -79,6 +79,14 @@ def mean(values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
         total += values[i]
+    return total / max(len(values), 1)
+
+
+@kernel
+def mean_square(values: Floats) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i] * values[i]
     return total / max(len(values), 1)
 
 
