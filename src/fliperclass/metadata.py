@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import nan
 
+COOLEST_TEFF_K = 500.0  # anything lower is a logarithm, a placeholder or another unit
+
 
 @dataclass(slots=True)
 class Metadata:

@@ -1,0 +1,242 @@
+"""Catalogues and labels: values for stars, looked up by id."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fliperclass.classes import CLASSES, KEPLER_GROUPS
+from fliperclass.errors import InputError, UsageError
+from fliperclass.inputs.catalog_ids import BARE, NAMES, parse_ids, split_id
+from fliperclass.inputs.ids import canonical_id, file_name
+from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, parse
+from fliperclass.inputs.tables import Table, as_table
+from fliperclass.inputs.tables.cells import BLANKS, unwrap
+from fliperclass.metadata import COOLEST_TEFF_K
+from fliperclass.units import Floats, Integers, Mask
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STAR_COLUMNS = ("teff", "teff_err", "mag")
+LABEL = "label"  # the one column of words; it is held as numbers into `labels`
+_RANGES = {
+    "teff": (COOLEST_TEFF_K, 1e6),
+    "teff_err": (1e-9, 1e6),
+    "mag": (-30, 40),
+    "numax": (1e-9, 1e6),
+    "logg": (-5, 15),
+}
+_ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in ("TIC", "KIC", "EPIC")))
+
+
+@dataclass(slots=True)
+class _Stars:
+    """The stars of one catalogue, such as the TIC."""
+
+    numbers: Integers  # rising
+    values: dict[str, Floats]
+    main: bool  # False if these are second names of stars that are listed under another
+
+
+@dataclass(slots=True)
+class Catalog:
+    name: str
+    columns: tuple[str, ...]
+    _stars: dict[str, _Stars]
+    _names: dict[str, int]
+    _labels: NDArray[np.object_]
+    _own: str  # the catalogue that the id column is named after
+
+    @classmethod
+    def read(cls, table: Any, columns: Sequence[str] = STAR_COLUMNS, required: Sequence[str] = ()) -> Self:
+        """From a file or a table in memory. Columns that it lacks are missing for every star, unless `required`."""
+        if isinstance(table, cls):
+            return table
+        name = file_name(table) if isinstance(table, str | os.PathLike) else "the catalogue"
+        try:
+            opened = as_table(table)
+            try:
+                return cls(name, tuple(columns), *_read(opened, name, columns, required))
+            finally:
+                opened.close()
+        except InputError as error:
+            raise UsageError(f"{name}: {error}") from error
+
+    def __len__(self) -> int:
+        return sum(len(stars.numbers) for stars in self._stars.values() if stars.main)
+
+    def _locate(self, star_id: str) -> tuple[_Stars, int] | None:
+        catalogue, key = split_id(star_id)
+        if catalogue == NAMES:
+            catalogue, key = split_id(canonical_id(star_id))
+        number = self._names.get(key, -1) if isinstance(key, str) else key
+        found = self._search(catalogue, number)
+        if found is None and catalogue == BARE:  # a file named 123.csv, and a column named tic
+            return self._search(self._own, number)
+        if found is None and catalogue != NAMES and self._search(BARE, number):
+            warnings.warn(
+                f"{self.name}: its ids are bare numbers, which could be of any catalogue, so they match no TIC, KIC "
+                "or EPIC star; name the column tic, kic or epic",
+                stacklevel=1,
+            )
+        return found
+
+    def _search(self, catalogue: str, number: int) -> tuple[_Stars, int] | None:
+        if stars := self._stars.get(catalogue):
+            at = int(stars.numbers.searchsorted(number))
+            if at < len(stars.numbers) and stars.numbers[at] == number:
+                return stars, at
+        return None
+
+    def contains(self, star_ids: Iterable[str]) -> Mask:
+        return np.array([self._locate(star_id) is not None for star_id in star_ids], np.bool_)
+
+    def lookup(self, star_ids: Iterable[str]) -> dict[str, NDArray[Any]]:
+        """Every column for these stars: NaN, or an empty label, where the star or the value is missing."""
+        places = [self._locate(star_id) for star_id in star_ids]
+        found: dict[str, NDArray[Any]] = {
+            column: np.array([p[0].values[column][p[1]] if p and column in p[0].values else np.nan for p in places])
+            for column in self.columns
+        }
+        if LABEL in found:
+            found[LABEL] = self._labels[np.nan_to_num(found[LABEL]).astype(np.int64)]
+        return found
+
+    def ids(self) -> list[str]:
+        """Every star, under its main id."""
+        names = list(self._names)
+        return [
+            names[number] if catalogue == NAMES else f"{catalogue} {number}".lstrip()
+            for catalogue, stars in self._stars.items()
+            if stars.main
+            for number in stars.numbers.tolist()
+        ]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        ids = self.ids()
+        return pd.DataFrame({"star_id": ids, **self.lookup(ids)})
+
+
+def read_labels(table: Any, extra_columns: Sequence[str] = ()) -> Catalog:
+    """A catalogue with `label`, any of `numax` and `logg`, and columns of numbers that the user names."""
+    columns = dict.fromkeys((LABEL, *STAR_COLUMNS, "numax", "logg", *extra_columns))
+    return Catalog.read(table, tuple(columns), required=(LABEL, *extra_columns))
+
+
+def _read(
+    table: Table, name: str, columns: Sequence[str], required: Sequence[str]
+) -> tuple[dict[str, _Stars], dict[str, int], NDArray[np.object_], str]:
+    sources = _value_columns(table, columns, required)
+    id_columns = _id_columns(table, name)
+    main = next(iter(id_columns))
+    label = sources.pop(LABEL, None)
+    names: dict[str, int] = {}
+    labels = {"": 0}
+    parts: dict[str, list[dict[str, NDArray[Any]]]] = {}
+    main_catalogues = set()
+    for batch in table.batches(list(set(sources.values())), [*id_columns, *filter(None, [label])]):
+        values = {column: batch[source] for column, source in sources.items()}
+        if label:
+            values[LABEL] = _label_codes(batch[label], labels)
+        for id_column, owner in id_columns.items():
+            for catalogue, (numbers, rows) in parse_ids(batch[id_column], owner, names, id_column == main).items():
+                parts.setdefault(catalogue, []).append({"": numbers} | {c: v[rows] for c, v in values.items()})
+                if id_column == main:
+                    main_catalogues.add(catalogue)
+    if not parts:
+        raise InputError("lists no stars")
+    stars = {
+        catalogue: _merge(pieces, catalogue in main_catalogues, name, catalogue, names)
+        for catalogue, pieces in parts.items()
+    }
+    return stars, names, np.array(list(labels), object), id_columns[main]
+
+
+def _value_columns(table: Table, columns: Sequence[str], required: Sequence[str]) -> dict[str, str]:
+    by_key = {parse(name).key: name for name in reversed(table.names)}
+    sources = {}
+    for column in columns:
+        keys = VALUE_COLUMNS.get(column, (parse(column).key,))
+        if source := column if column in table.names else next((by_key[key] for key in keys if key in by_key), None):
+            sources[column] = source
+    missing = [column for column in required if column not in sources] or ([] if sources else columns)
+    if missing:
+        raise InputError(f"has no column named {' or '.join(missing)}; its columns are {', '.join(table.names[:20])}")
+    return sources
+
+
+def _id_columns(table: Table, name: str) -> dict[str, str]:
+    """Each column of ids and the catalogue of its bare numbers, the main column first."""
+    by_key = {parse(column).key: column for column in reversed(table.names)}
+    found = {by_key[key]: ID_COLUMNS[key] for key in (*_ID_PREFERENCE, *ID_COLUMNS) if key in by_key}
+    if not found:
+        raise InputError(f"has no column of ids (star_id, tic, kic, epic or ID) among {', '.join(table.names[:20])}")
+    # MAST calls the TIC number `ID`. A TESS magnitude beside it, or the file's name, says whose it is.
+    in_name = re.search(r"(?<![a-z])(tic|kic|epic)(?![a-uw-z])", name.lower())
+    hint = "TIC" if by_key.keys() & {"tmag", "tessmag"} else in_name[1].upper() if in_name else BARE
+    if "id" in by_key and "starid" not in by_key and hint not in (BARE, *found.values()):
+        found = {by_key["id"]: hint} | {column: owner for column, owner in found.items() if column != by_key["id"]}
+    main = next(iter(found))
+    return {main: found[main] or (hint if hint not in found.values() else BARE)} | {
+        column: owner for column, owner in found.items() if owner and column != main
+    }
+
+
+def _label_codes(column: Any, labels: dict[str, int]) -> Floats:
+    cells = column.to_pylist()
+    codes = {cell: labels.setdefault(_label(cell or ""), len(labels)) or np.nan for cell in dict.fromkeys(cells)}
+    return np.array([codes[cell] for cell in cells], np.float64)
+
+
+def _label(cell: str) -> str:
+    """Our own classes may be spelled freely, as in "Solar-like". Other labels stay as they are."""
+    cell = unwrap(cell)
+    ours = re.sub(r"[\s-]+", "_", cell.lower())
+    return ours if ours in CLASSES or ours in KEPLER_GROUPS else "" if cell in BLANKS else cell
+
+
+def _merge(
+    pieces: list[dict[str, NDArray[Any]]], main: bool, name: str, catalogue: str, names: dict[str, int]
+) -> _Stars:
+    """One row a star. Where a star's rows disagree, the value is missing: either might be the wrong one."""
+    numbers = np.concatenate([piece.pop("") for piece in pieces])
+    order = np.argsort(numbers)
+    numbers = numbers[order]
+    first = np.flatnonzero(np.diff(numbers, prepend=-1))
+    stars = _Stars(numbers[first], {}, main)
+    for column in list(pieces[0]):
+        values = _plausible(np.concatenate([piece.pop(column) for piece in pieces])[order], column)
+        if len(first) < len(numbers):
+            highest, values = np.fmax.reduceat(values, first), np.fmin.reduceat(values, first)
+            conflicts = np.flatnonzero(values < highest)
+            values[conflicts] = np.nan
+            if len(conflicts) and main:
+                shown = [
+                    list(names)[n] if catalogue == NAMES else f"{catalogue} {n}".lstrip()
+                    for n in stars.numbers[conflicts[:3]]
+                ]
+                warnings.warn(
+                    f"{name}: conflicting duplicate rows give different values of {column} for {len(conflicts):,} "
+                    f"star(s), such as {', '.join(shown)}; those values are taken as missing",
+                    stacklevel=1,
+                )
+        stars.values[column] = values
+    return stars
+
+
+def _plausible(values: Floats, column: str) -> Floats:
+    """Zero, -999 and the like stand for "unknown". A whole column of impossible temperatures is a mistake."""
+    low, high = _RANGES.get(column, (-1e300, 1e300))
+    usable = (values >= low) & (values <= high)
+    if column == "teff" and np.count_nonzero(too_cool := (values > 1) & (values < low)) > np.count_nonzero(usable):
+        raise InputError(f"has temperatures such as {values[too_cool][0]:g}: give teff in kelvin, as in 5800")
+    values[~usable] = np.nan
+    return values

@@ -1,0 +1,114 @@
+"""From what the user typed to files, lazily and in a stable order."""
+
+import glob
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from fliperclass.errors import UsageError
+from fliperclass.inputs.ids import canonical_id, is_mission_id
+from fliperclass.inputs.remote import is_url, listing
+
+PathName = str | os.PathLike[str]
+
+
+class Found(NamedTuple):
+    path: str
+    named: bool  # given by itself, not met in a folder or by a pattern: it is never skipped in silence
+    size: int
+    mtime_ns: int  # for a URL, a number that changes when the object does
+
+
+def find(paths: PathName | Iterable[PathName]) -> Iterator[Found]:
+    """Files, folders, patterns, `@lists`, URLs and star names. A slip in any is reported before work starts."""
+    given = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    for path in given:
+        _check(path)
+    for path in given:
+        yield from _listed(path[1:]) if _is_list(path) else _expand(path)
+
+
+def _is_list(path: str) -> bool:
+    return path.startswith("@") and not os.path.lexists(path)
+
+
+def _is_star_name(path: str) -> bool:
+    return is_mission_id(canonical_id(path))
+
+
+def _matches(pattern: str) -> Iterator[str]:
+    return glob.iglob(os.path.expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
+
+
+def _check(path: str) -> None:
+    if _is_list(path):
+        if not os.path.lexists(path[1:]):
+            raise UsageError(f"there is no list of files at {path[1:]}")
+    elif not (os.path.lexists(path) or is_url(path) or _is_star_name(path) or any(_matches(path))):
+        if path.isdigit():
+            raise UsageError(f'{path} is no file; to name a star, give its catalogue too, as in "TIC {path}"')
+        raise UsageError(f"no file matches {path}" if glob.has_magic(path) else f"there is no file or folder {path}")
+
+
+def _listed(path: str) -> Iterator[Found]:
+    """Relative entries start from the working folder or, where nothing is there, from the list's own."""
+    try:
+        with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
+            for line in lines:
+                if "\0" in line:
+                    raise UsageError(f"{path} is not a list of files in UTF-8 text")
+                if (entry := line.strip().strip('"')) and not entry.startswith("#"):
+                    beside = str(Path(path).parent / entry)
+                    yield from _expand(
+                        beside if not os.path.lexists(entry) and os.path.lexists(beside) else entry, True
+                    )
+    except OSError as error:
+        raise UsageError(f"the list {path} cannot be read: {error.strerror}") from error
+
+
+def _expand(path: str, in_list: bool = False) -> Iterator[Found]:
+    if is_url(path):
+        yield from _remote(path, in_list)
+    elif os.path.lexists(path):
+        yield from _local(path, True, set())
+    elif _is_star_name(path):
+        from fliperclass.inputs.mast import download_star
+
+        for file in download_star(canonical_id(path)):
+            yield from _local(str(file), True, set())
+    elif matches := sorted(_matches(path)):
+        # `**` matches a folder and all within it, so there the folders need no search of their own.
+        for match in matches:
+            if "**" not in path or not Path(match).is_dir():
+                yield from _local(match, not glob.has_magic(path), set())
+    else:
+        yield Found(path, True, 0, 0)  # reading it will give the error its row
+
+
+def _remote(url: str, in_list: bool) -> Iterator[Found]:
+    try:
+        yield from map(Found._make, listing(url))
+    except UsageError:
+        if not in_list:
+            raise
+        yield Found(url, True, 0, 0)
+
+
+def _local(path: str, named: bool, entered: set[tuple[int, int]]) -> Iterator[Found]:
+    """`entered` holds the folders above this path, so that a link back up ends the descent."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+        names = sorted(os.listdir(path)) if stat.S_ISDIR(status.st_mode) else None  # noqa: PTH208
+    except OSError:
+        yield Found(path, named, 0, 0)
+        return
+    if names is None:
+        if named or stat.S_ISREG(status.st_mode):
+            yield Found(path, named, status.st_size, status.st_mtime_ns)
+    elif (folder := (status.st_dev, status.st_ino)) not in entered:
+        prefix, entered = os.path.join(path, ""), entered | {folder}  # noqa: PTH118
+        for name in names:
+            if not name.startswith(".") and name != "__MACOSX":
+                yield from _local(prefix + name, False, entered)

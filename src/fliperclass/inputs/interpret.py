@@ -1,0 +1,151 @@
+"""From a table, of any format, to the light curve or spectrum that it holds."""
+
+import math
+
+import numpy as np
+
+from fliperclass.errors import InputError
+from fliperclass.inputs import names, scales, spectra
+from fliperclass.inputs.choice import Choice, choose
+from fliperclass.inputs.header import metadata, number
+from fliperclass.inputs.options import DAYS_IN, FLUX_UNITS, ReadOptions
+from fliperclass.inputs.products import KEPSEISMIC, KEPSEISMIC_ORIGIN, QUALITY_MASKS
+from fliperclass.inputs.samples import Samples, light_curve
+from fliperclass.inputs.tables.base import Batch, Table
+from fliperclass.lightcurve import LightCurve
+from fliperclass.metadata import Metadata
+from fliperclass.spectrum import Spectrum
+from fliperclass.units import SECONDS_PER_DAY, Floats
+
+
+def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -> LightCurve | Spectrum:
+    meta = metadata(table.header, path)
+    try:
+        choice = choose(tuple(table.names), table.named, table.numeric, options)
+        if not raw:
+            choice = choice._replace(raw=None)
+        choice, columns = _read(table, choice)
+        meta.flux_column = choice.flux
+        if choice.product is None and spectra.is_spectrum(table, choice, columns, options, path):
+            return spectra.spectrum(table, choice, columns, options, meta)
+        meta.crowdsap = number(table.header if table.table_header is None else table.table_header, "CROWDSAP")
+        curve = light_curve(_samples(table, choice, columns, options, meta), meta)
+        meta.product = meta.product or _product_name(table, choice, curve)
+    except InputError as error:
+        error.star_id = meta.star_id  # type: ignore[attr-defined]
+        raise
+    return curve
+
+
+def _read(table: Table, choice: Choice) -> tuple[Choice, Batch]:
+    wanted = [choice.time, choice.flux, *choice.quality, choice.raw, choice.trend]
+    if choice.product is None or choice.flux == choice.own_flux:
+        return choice, table.columns([name for name in wanted if name], choice.error)
+
+    # A copy of an archive's table with a flux of the user's choosing: see which of the archive's that is.
+    assert choice.own_flux is not None
+    columns = table.columns([name for name in (*wanted, choice.own_flux, *choice.flattened) if name], choice.error)
+    if any(_proportional(columns[choice.flux], columns[name]) for name in choice.flattened):
+        return choice._replace(flux=choice.own_flux, error=None), columns
+    if choice.raw and not _proportional(columns[choice.flux], columns[choice.own_flux]):
+        return choice._replace(raw=None), columns
+    return choice, columns
+
+
+def _proportional(first: Floats, second: Floats) -> bool:
+    with np.errstate(all="ignore"):
+        ratio = first / second
+    ratio = ratio[np.isfinite(ratio)]
+    return len(ratio) > 0 and bool(np.ptp(ratio) <= 1e-5 * abs(ratio[0]))
+
+
+def _samples(table: Table, choice: Choice, columns: Batch, options: ReadOptions, meta: Metadata) -> Samples:
+    product = choice.product
+    samples = Samples(columns[choice.time], columns[choice.flux], raw=columns.get(choice.raw or ""))
+    samples.time_unit, samples.origin_jd = names.time_unit(table.label(choice.time))
+    samples.flux_unit = names.flux_unit(table.label(choice.flux))
+    samples.named_flux = names.parse(choice.flux).role == "flux"
+    if choice.error and (product or _same_unit(table, choice.error, samples.flux_unit)):
+        samples.error = columns[choice.error]
+    if product is None and table.header.get("ORIGIN") == KEPSEISMIC_ORIGIN:
+        return _kepseismic(table, samples, meta)
+    if product is not None:
+        samples.time_unit = samples.time_unit or "d"
+        if choice.flux == choice.own_flux:
+            samples.flux_unit, samples.from_archive = product.unit, table.format == "FITS"
+        if choice.trend:
+            samples.flux = _without_trend(samples.flux, columns[choice.trend])
+            meta.flux_column = f"{choice.flux}-{choice.trend}+median({choice.trend})"
+    elif table.table_header is not None:
+        _time_keywords(table, samples)
+    if not table.named:
+        _check_not_a_counter(samples.flux, choice)
+    samples.time_unit = samples.time_unit or (options.time_unit if options.time_unit in DAYS_IN else None)
+    samples.flux_unit = samples.flux_unit or (options.flux_unit if options.flux_unit in FLUX_UNITS[:-1] else None)
+    if choice.quality:
+        samples.quality = _flags([columns[name] for name in choice.quality])
+        samples.mask = product.mask if product and product.mask else _mission_mask(samples, choice, meta)
+    return samples
+
+
+def _same_unit(table: Table, error: str, flux_unit: str | None) -> bool:
+    return names.flux_unit(table.label(error)) in (None, flux_unit)
+
+
+def _kepseismic(table: Table, samples: Samples, meta: Metadata) -> Samples:
+    """Points that were filled in are kept, as the spectrum's window needs them; gaps left empty are flagged 0."""
+    meta.product, meta.sector = KEPSEISMIC.name, None
+    samples.time_unit, samples.origin_jd, samples.flux_unit = "d", None, KEPSEISMIC.unit
+    if (flags := table.flags()) is not None:
+        samples.quality, samples.mask = flags == 0, 1
+    return samples
+
+
+def _time_keywords(table: Table, samples: Samples) -> None:
+    for header in filter(None, (table.table_header, table.header)):
+        samples.time_unit = samples.time_unit or names.time_unit(str(header.get("TIMEUNIT")))[0]
+        if samples.origin_jd is None and (origin := number(header, "BJDREFI")) > 0:
+            fraction = number(header, "BJDREFF")
+            samples.origin_jd = origin + (0.0 if math.isnan(fraction) else fraction)
+
+
+def _without_trend(flux: Floats, trend: Floats) -> Floats:
+    finite = trend[np.isfinite(trend)]
+    return flux - trend + (scales.median(finite) if len(finite) else math.nan)
+
+
+def _check_not_a_counter(flux: Floats, choice: Choice) -> None:
+    steps = np.diff(flux[:200])
+    if len(steps) > 100 and (steps > 0).all() and np.ptp(np.sort(steps)[10:-10]) < 1e-3 * steps.min():
+        raise InputError(
+            f"counts evenly upward in {choice.flux}, as no flux does: give --time-column and --flux-column"
+        )
+
+
+def _flags(columns: list[Floats]) -> Floats:
+    """A blank flag is no flag."""
+    whole = [
+        np.nan_to_num(c, posinf=0, neginf=0).clip(-1, 2**62).astype(np.int64) if c.dtype.kind == "f" else c
+        for c in columns
+    ]
+    return whole[0] if len(whole) == 1 else np.bitwise_or.reduce([column.astype(np.int64) for column in whole])
+
+
+def _mission_mask(samples: Samples, choice: Choice, meta: Metadata) -> int:
+    mission = meta.mission
+    if not mission:
+        times = np.unique(samples.time[np.isfinite(samples.time)]) * DAYS_IN[samples.time_unit or "d"]
+        mission = scales.infer_mission(times, meta.star_id)
+    return QUALITY_MASKS[mission or ("Kepler" if choice.quality[0].lower() == "sap_quality" else "TESS")]
+
+
+def _product_name(table: Table, choice: Choice, curve: LightCurve) -> str:
+    if choice.product is None:
+        return table.format
+    if choice.product.name != "SPOC":
+        return choice.product.name
+    if curve.meta.mission in ("Kepler", "K2"):
+        return curve.meta.mission
+    steps = curve.time_d[:6].tolist()
+    shortest_s = min((later - earlier for earlier, later in zip(steps, steps[1:], strict=False)), default=0)  # noqa: RUF007
+    return "TESS-SPOC" if shortest_s * SECONDS_PER_DAY > 150 else "SPOC"

@@ -1,0 +1,77 @@
+"""One file to its light curve or spectrum."""
+
+import os
+import re
+
+from fliperclass.errors import InputError
+from fliperclass.inputs.choice import is_star_table
+from fliperclass.inputs.ids import file_name, mission_id_in_name
+from fliperclass.inputs.interpret import interpret
+from fliperclass.inputs.options import NO_OPTIONS, NotALightCurve, ReadOptions
+from fliperclass.inputs.source import Source
+from fliperclass.inputs.tables import Table, open_table
+from fliperclass.lightcurve import LightCurve
+from fliperclass.spectrum import Spectrum
+
+_PACKED = r"(\.(gz|bz2|xz))?$"
+_FITS = re.compile(rf"\.(fits?|fts){_PACKED}", re.IGNORECASE)
+_DATA = re.compile(rf"\.(csv|tsv|ecsv|txt|dat|tbl|tab|asc|lc|pow|psd|parquet|pq){_PACKED}", re.IGNORECASE)
+_OTHER = re.compile(
+    r"\.(md|rst|py|pyc|ipynb|sh|bat|html?|css|js|json|ya?ml|toml|xml|log|tex|pdf|png|jpe?g|svg|gif"
+    rf"|zip|tar|tgz|xlsx?|docx?|npz|npy|pkl|h5|sqlite|part|crdownload){_PACKED}",
+    re.IGNORECASE,
+)
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    time_column: str | None = None,
+    flux_column: str | None = None,
+    flux_unit: str | None = None,
+    time_unit: str | None = None,
+) -> LightCurve | Spectrum:
+    """Read the light curve, or the ready-made power spectrum, in a file or at a URL.
+
+    The options settle what a file does not say; where one is needed, the InputError names it.
+    A column is a name, or a position from 1. `flux_unit` is counts, relative, ppm, ppt, percent, mag or mmag,
+    and `time_unit` is d, h, min, s or Ms; for a spectrum they are psd (ppm²/µHz), and uHz, mHz, Hz or c/d.
+    """
+    return read_file(os.fspath(path), ReadOptions(time_column, flux_column, flux_unit, time_unit))
+
+
+def read_file(
+    path: str, options: ReadOptions = NO_OPTIONS, content: bytes | None = None, *, raw: bool = True
+) -> LightCurve | Spectrum:
+    """`content` stands in for the file's bytes. Without `raw`, the uncorrected flux is left unread, to save time."""
+    name = file_name(path)
+    try:
+        if other := _OTHER.search(name):
+            raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
+        table = _open(Source(path, content), name)
+        try:
+            return interpret(table, path, options, raw)
+        except NotALightCurve as error:
+            if mission_id_in_name(name) and _DATA.search(name) and not is_star_table(table.names):
+                raise InputError(f"{error}; its download may have failed") from error
+            raise
+        finally:
+            table.close()
+    except InputError as error:
+        error.args = (f"{name}: {error}",)
+        raise
+
+
+def _open(source: Source, name: str) -> Table:
+    """A file whose name promises data is at fault if it holds none. Any other is just something else."""
+    if not source.is_fits and _FITS.search(name):
+        cause = (
+            "cut short" if b"SIMPLE  =".startswith(source.start) else "not a FITS file; its download may have failed"
+        )
+        raise InputError(f"is {cause if source.start else 'empty'}")
+    try:
+        return open_table(source)
+    except InputError as error:
+        if source.is_fits or _DATA.search(name):
+            raise
+        raise NotALightCurve(str(error)) from error

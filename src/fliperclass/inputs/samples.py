@@ -1,0 +1,159 @@
+"""From columns as they were stored to a light curve: good points only, in order, in fixed units."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fliperclass.compiled import kernel
+from fliperclass.errors import InputError
+from fliperclass.inputs import scales
+from fliperclass.inputs.options import DAYS_IN, check_rows
+from fliperclass.lightcurve import LightCurve
+from fliperclass.metadata import Metadata
+from fliperclass.units import Floats, Integers
+
+PLACEHOLDERS = frozenset(
+    {0.0, -1.0, -99.0, -99.9, -99.99, -999.0, -9999.0, -99999.0, 99.0, 99.9, 99.99, 99.999, 9999.0}
+)
+LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
+ERROR_SAMPLES = 7
+
+
+@dataclass(slots=True)
+class Samples:
+    """Columns of one length, with what is known of their units. None means "not stated"."""
+
+    time: NDArray[Any]
+    flux: NDArray[Any]
+    time_unit: str | None = None
+    origin_jd: float | None = None
+    flux_unit: str | None = None
+    named_flux: bool = True
+    quality: NDArray[Any] | None = None
+    mask: int = 0
+    raw: NDArray[Any] | None = None
+    error: Any = None  # anything that a list of rows can index
+    from_archive: bool = False  # its gaps are NaN, never placeholder values
+
+
+@kernel
+def _good_points(
+    time: NDArray[Any], flux: NDArray[Any], raw: NDArray[Any], quality: NDArray[Any], mask: int
+) -> tuple[Floats, Floats, Floats, Integers, bool, bool]:
+    """The good points and their rows, whether their times rise, and whether `raw` is there at them all."""
+    size = len(time)
+    has_raw = len(raw) > 0
+    good_time, good_flux, good_raw = np.empty(size), np.empty(size), np.empty(len(raw))
+    rows = np.empty(size, np.int64)
+    count, rising, last = 0, True, -np.inf
+    for row in range(size):
+        if abs(time[row]) < LARGEST and abs(flux[row]) < LARGEST and quality[row] & mask == 0:
+            rising &= time[row] > last
+            last = time[row]
+            good_time[count], good_flux[count], rows[count] = last, flux[row], row
+            if has_raw:
+                good_raw[count] = raw[row]
+                has_raw = abs(raw[row]) < LARGEST
+            count += 1
+    return good_time[:count], good_flux[:count], good_raw[:count], rows[:count], rising, has_raw
+
+
+def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
+    check_rows(len(samples.time))
+    time, flux, raw, rows = _ordered_points(samples)
+    if not samples.from_archive and (measured := _measured(flux)) is not None:
+        time, flux, rows, raw = time[measured], flux[measured], rows[measured], None if raw is None else raw[measured]
+
+    time_unit = samples.time_unit or scales.infer_time_unit(time)
+    if time_unit != "d":
+        time *= DAYS_IN[time_unit]
+    meta.mission = meta.mission or scales.infer_mission(time, meta.star_id)
+    if shift := scales.days_to_btjd(time[0], samples.origin_jd, meta.mission) * (time_unit == "d"):
+        time += shift
+
+    ppm_a_unit = scales.to_ppm(flux, samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux))
+    return LightCurve.from_ppm(time, flux, meta, _raw_ppm(raw), ppm_a_unit * _typical_error(samples.error, rows))
+
+
+def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers]:
+    time, flux, raw, quality = samples.time, samples.flux, samples.raw, samples.quality
+    if quality is None:
+        quality = np.zeros(len(time), np.int64)
+    raw = flux[:0] if raw is None else raw
+    # The kernel is compiled anew for each mix of types: allow it SPOC's own, and one more for all the rest.
+    if (time.dtype, flux.dtype, raw.dtype, quality.dtype) != _SPOC_TYPES:
+        time, flux, raw = (np.require(column, np.float64, "CAW") for column in (time, flux, raw))
+        quality = np.require(quality, np.int64, "CAW")
+    time, flux, raw, rows, rising, has_raw = _good_points(time, flux, raw, quality, samples.mask)
+    if len(time) == 0:
+        raise InputError(_why_empty(samples))
+    if not rising:
+        order = np.lexsort((flux, time))
+        first = np.flatnonzero(np.diff(time[order], prepend=-np.inf))
+        _check_repeats(flux[order], first)
+        time, flux, rows = time[order[first]], _means(flux[order], first), rows[order[first]]
+        raw = _means(raw[order], first) if has_raw else raw
+    return time, flux, raw if has_raw else None, rows
+
+
+_SPOC_TYPES = tuple(np.dtype(code) for code in ("f8", "f4", "f4", "i4"))
+
+
+def _means(values: Floats, first: Integers) -> Floats:
+    return np.add.reduceat(values, first) / np.diff(first, append=len(values))
+
+
+def _check_repeats(flux: Floats, first: Integers) -> None:
+    """Rows given twice do no harm, and a few clashes are averaged. Many mean that the times are wrong."""
+    differs = np.diff(flux, prepend=0.0) != 0
+    differs[first] = False
+    if (clashes := np.count_nonzero(differs)) > 0.1 * len(flux):
+        raise InputError(
+            f"has {clashes:,} points that share their time with a different flux: the times are rounded too "
+            "coarsely (as a Julian date in single precision is), or the table holds several stars"
+        )
+
+
+def _why_empty(samples: Samples) -> str:
+    rows = len(samples.time)
+    if rows == 0:
+        return "is empty: its table has no rows"
+    for what, column in (("flux", samples.flux), ("time", samples.time)):
+        if not np.isfinite(column).any():
+            return f"has no good points: the {what} is NaN or missing in all {rows:,} rows"
+    return f"has no good points: each of its {rows:,} rows is NaN or flagged as bad"
+
+
+def _measured(flux: Floats) -> NDArray[np.bool_] | None:
+    """Which points are no stand-in for a gap, such as -999, 99.99 or a run of zeros. None if all are real."""
+    filled = np.zeros(len(flux), np.bool_)
+    for value in PLACEHOLDERS.intersection((float(flux.min()), float(flux.max()))):
+        others = flux[flux != value]
+        if len(others) and np.abs(others - value).min() > 3 * others.std():
+            filled |= flux == value
+    if len(flux) - np.count_nonzero(flux) >= 5:
+        runs = np.convolve(flux == 0, np.ones(5), "valid") == 5
+        filled |= np.convolve(runs, np.ones(5)) > 0
+    return ~filled if 0 < np.count_nonzero(filled) < len(flux) else None
+
+
+def _raw_ppm(raw: Floats | None) -> Floats | None:
+    if raw is None:
+        return None
+    level = scales.median(raw[:: len(raw) // 256 + 1])  # only its slow changes are used, so a sample will do
+    if not level > 0:
+        return None
+    raw -= level
+    raw *= 1e6 / level
+    return raw
+
+
+def _typical_error(error: Any, rows: Integers) -> float:
+    if error is None:
+        return math.nan
+    stride = len(rows) // ERROR_SAMPLES + 1
+    stated = sorted(value for value in error[rows[stride // 2 :: stride].tolist()].tolist() if 0 < value < LARGEST)
+    return stated[len(stated) // 2] if stated else math.nan

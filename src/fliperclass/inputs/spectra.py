@@ -1,0 +1,133 @@
+"""Ready-made power spectra. Their level is taken as it stands: no file says how it was normalised."""
+
+import re
+
+import numpy as np
+
+from fliperclass.errors import InputError
+from fliperclass.inputs import names, scales
+from fliperclass.inputs.choice import Choice
+from fliperclass.inputs.ids import file_name
+from fliperclass.inputs.options import UHZ_IN, ReadOptions
+from fliperclass.inputs.tables.base import Batch, Table
+from fliperclass.metadata import Metadata
+from fliperclass.spectrum import Spectrum
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
+
+NEEDED_UHZ = (1.0, 270.0)  # FliPer's bands run from 0.7 to 277
+FEWEST_BINS = 100
+_NAMED_PSD = re.compile(r"_ps\.|psd|\.pow\b", re.IGNORECASE)  # pySYD and KASOC: µHz and ppm²/µHz by convention
+
+
+def is_spectrum(table: Table, choice: Choice, columns: Batch, options: ReadOptions, path: str) -> bool:
+    """Without names, a spectrum is known by its power: never negative, ragged, and spread over a wide range."""
+    role = names.parse(choice.time).role
+    if role in ("time", "frequency"):
+        return role == "frequency"
+    axis, power = columns[choice.time], columns[choice.flux]
+    power = power[np.isfinite(power)]
+    if (
+        len(power) < FEWEST_BINS
+        or power.min() < 0
+        or np.nanmin(axis, initial=np.inf) > 0.1 * np.nanmax(axis, initial=0)
+    ):
+        return False
+    if _NAMED_PSD.search(file_name(path)) or options.flux_unit == "psd":
+        return True
+    positive = power[power > 0]
+    if len(positive) < FEWEST_BINS:
+        return False
+    low, high = np.quantile(positive, [0.05, 0.95])
+    return bool(high > 5 * low and scales.typical_step(np.log(positive)) > 0.05)
+
+
+def spectrum(table: Table, choice: Choice, columns: Batch, options: ReadOptions, meta: Metadata) -> Spectrum:
+    frequency, power = (np.asarray(columns[name], np.float64) for name in (choice.time, choice.flux))
+    good = np.isfinite(frequency) & np.isfinite(power) & (frequency > 0)
+    frequency, first = np.unique(frequency[good], return_index=True)
+    power = power[good][first]
+    if len(power) < FEWEST_BINS or not power.any():
+        raise InputError(f"is a spectrum with {np.count_nonzero(power)} good bins, and {FEWEST_BINS} are needed")
+    if power.min() < -1e-6 * power.max() or power.max() > 1e30:
+        raise InputError("is a spectrum with negative or absurd power; it may be damaged, or hold logarithms")
+
+    conventional = _NAMED_PSD.search(file_name(meta.file)) is not None
+    unit = names.frequency_unit(table.label(choice.time)) or _frequency_unit(frequency[-1], options, conventional)
+    frequency = frequency * UHZ_IN[unit]
+    psd = np.maximum(power, 0) * _density_scale(table.label(choice.flux), unit, options, conventional)
+    _check_not_amplitude(psd)
+    psd, step_uhz = _on_grid(frequency, psd)
+
+    meta.product = "KEPSEISMIC spectrum" if table.format == "KEPSEISMIC" else "spectrum"
+    meta.sector = None  # a header names one quarter of the many that went in
+    cadence_s = 0.5e6 / ((len(psd) - 1) * step_uhz)
+    by_id = scales.MISSION_OF.get(meta.star_id.partition(" ")[0], "")
+    meta.mission = meta.mission or by_id or scales.mission_with(cadence_s)
+    return Spectrum(psd, step_uhz, cadence_s, UHZ_PER_CYCLE_A_DAY / (step_uhz * _oversampling(psd)), meta=meta)
+
+
+def _frequency_unit(highest: float, options: ReadOptions, conventional: bool) -> str:
+    """A spectrum that ends at a mission's Nyquist frequency shows its unit."""
+    if options.time_unit in UHZ_IN:
+        return options.time_unit
+    fits = [unit for unit, uhz in UHZ_IN.items() if scales.mission_with(0.5e6 / (highest * uhz), 0.02)]
+    if len(fits) == 1:
+        return fits[0]
+    if conventional and highest >= NEEDED_UHZ[1]:
+        return "uHz"
+    raise InputError(
+        f"is a spectrum up to {highest:.4g} in a unit that it does not state: give --time-unit ({', '.join(UHZ_IN)})"
+    )
+
+
+def _density_scale(label: str, frequency_unit: str, options: ReadOptions, conventional: bool) -> float:
+    """To ppm²/µHz."""
+    per = names.frequency_unit(label)
+    squared = names.flux_unit(label)
+    if per and (squared in scales.PPM_IN or re.search(r"\(1 ?/", label)):
+        return scales.PPM_IN[squared or "relative"] ** 2 / UHZ_IN[per]
+    if squared or names.parse(label).words & {"amplitude", "amp"}:
+        raise InputError(f"is a spectrum of {label}, and only a power density of relative flux (ppm²/µHz) can be used")
+    if options.flux_unit == "psd" or (frequency_unit == "uHz" and (conventional or names.parse(label).key == "psd")):
+        return 1.0
+    raise InputError("is a spectrum whose unit of power is not stated: if that is ppm²/µHz, give --flux-unit psd")
+
+
+def _neighbour_ratios(psd: Floats, lag: int) -> Floats:
+    """Each bin's share of itself and a neighbour: uniform from 0 to 1 for power, whatever the spectrum's slope."""
+    top = psd[len(psd) // 2 :]
+    total = top[lag:] + top[:-lag]
+    return top[lag:][total > 0] / total[total > 0]
+
+
+def _check_not_amplitude(psd: Floats) -> None:
+    """The shares scatter by 0.289 for power, and by 0.190 for its root. Smoothing lowers that too."""
+    shares = _neighbour_ratios(psd, min(41, len(psd) // 8))
+    if len(shares) > 200 and shares.std() < 0.22:
+        raise InputError("is a spectrum too smooth for raw power: it holds amplitudes, or has been smoothed")
+
+
+def _oversampling(psd: Floats) -> int:
+    """How many bins share one independent value. Neighbours correlate as sinc² of their distance."""
+    far = _neighbour_ratios(psd, min(41, len(psd) // 8))
+    if len(far) < 200:
+        return 1
+    lag = next((lag for lag in range(1, 21) if _neighbour_ratios(psd, lag).var() > 0.8 * far.var()), 21)
+    return 1 if lag == 1 else round((lag - 0.5) / 0.6)
+
+
+def _on_grid(frequency: Floats, psd: Floats) -> tuple[Floats, float]:
+    """Bins move by half a step at most. Those missing take their neighbours' power."""
+    steps = np.rint(np.diff(frequency) / scales.median(np.diff(frequency)))
+    step = float((frequency[-1] - frequency[0]) / steps.sum())
+    bins = np.append(0, steps.cumsum())
+    if bins[-1] > 1.05 * len(bins) or np.abs((frequency - frequency[0]) / step - bins).max() > 0.5:
+        raise InputError("is a spectrum whose frequencies are not evenly spaced")
+    if frequency[0] > NEEDED_UHZ[0] + step or frequency[-1] < NEEDED_UHZ[1]:
+        raise InputError(
+            f"is a spectrum from {frequency[0]:.4g} to {frequency[-1]:.4g} µHz, and FliPer needs 0.7 to 277 µHz"
+        )
+    bins += max(1, round(frequency[0] / step))
+    gridded = np.interp(np.arange(bins[-1] + 1), bins, psd)
+    gridded[0] = 0
+    return gridded, step

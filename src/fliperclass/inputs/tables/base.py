@@ -1,0 +1,51 @@
+"""What every table offers, whatever its format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fliperclass.inputs.header import Header
+from fliperclass.inputs.options import check_rows
+
+Batch = dict[str, Any]  # numbers as numpy arrays, with NaN for blanks; text as Arrow arrays
+UNIX_EPOCH_JD = 2440587.5
+
+
+class Table(ABC):
+    names: Sequence[str]
+    units: Mapping[str, str | None] = {}
+    header: Header = {}  # keywords in capitals, as in FITS
+    table_header: Header | None = None  # FITS has a second header, for the table itself
+    format = "table"
+    named = True  # False if the file has no names, and they are made up: col1, col2 ...
+    numeric = True  # False if some column is known to hold words
+
+    @abstractmethod
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+        """These columns, some rows at a time, so that a large table is never in memory whole."""
+
+    def columns(self, numbers: Sequence[str], sampled: str | None = None) -> Batch:
+        """Whole columns of numbers. Only a few rows of `sampled` will be asked for."""
+        wanted = list(dict.fromkeys([*numbers, sampled] if sampled else numbers))
+        batches, rows = [], 0
+        for batch in self.batches(wanted):
+            batches.append(batch)
+            rows += len(batch[wanted[0]])
+            check_rows(rows)
+        if len(batches) == 1:
+            return batches[0]
+        return {name: np.concatenate([np.empty(0), *(batch[name] for batch in batches)]) for name in wanted}
+
+    def label(self, name: str) -> str:
+        """A column's name and unit together: either may say what the unit is."""
+        unit = self.units.get(name)
+        return f"{name} ({unit})" if unit else name
+
+    def flags(self) -> Any:
+        """One flag a row, where the file keeps them apart from its table."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """Only some formats keep a file open."""

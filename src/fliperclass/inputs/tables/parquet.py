@@ -1,0 +1,63 @@
+"""Parquet files."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from fliperclass.errors import InputError
+from fliperclass.inputs.options import check_rows
+from fliperclass.inputs.source import Source
+from fliperclass.inputs.tables.arrow import to_numpy
+from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table
+from fliperclass.units import Floats
+
+_DAMAGE = (pa.ArrowException, OSError, UnicodeError)
+
+
+class ParquetTable(Table):
+    format = "Parquet"
+
+    def __init__(self, source: Source) -> None:
+        try:
+            self._file = ParquetFile(source.path if source.on_disk else io.BytesIO(source.read()))
+            schema = self._file.schema_arrow
+            self.names = schema.names
+        except _DAMAGE as error:
+            raise _damaged(error) from error
+        self.numeric = not any(pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in schema.types)
+        self.units = self._astropy_units((schema.metadata or {}).get(b"table_meta_yaml", b""))
+
+    def _astropy_units(self, description: bytes) -> dict[str, str]:
+        from fliperclass.inputs.tables.notes import declared_units
+
+        return declared_units(description.decode(errors="replace"))
+
+    def columns(self, numbers: Sequence[str], sampled: str | None = None) -> Batch:
+        check_rows(self._file.metadata.num_rows)
+        return super().columns(numbers, sampled)
+
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+        try:
+            for batch in self._file.iter_batches(1 << 17, columns=[*numbers, *text], use_threads=False):
+                yield {name: _numbers(batch[name]) for name in numbers} | {
+                    name: batch[name].cast(pa.string()) for name in text
+                }
+        except (*_DAMAGE, KeyError) as error:
+            raise _damaged(error) from error
+
+    def close(self) -> None:
+        self._file.close(force=True)
+
+
+def _numbers(column: Any) -> Floats:
+    if pa.types.is_timestamp(column.type):
+        microseconds = column.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
+        return _numbers(microseconds) / 86400e6 + UNIX_EPOCH_JD
+    return to_numpy(column if column.type == pa.float64() else column.cast(pa.float64(), safe=False))
+
+
+def _damaged(error: Exception) -> InputError:
+    return InputError(f"cannot be read as Parquet; it may be cut short or damaged ({error})")

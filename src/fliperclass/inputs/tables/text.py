@@ -1,0 +1,171 @@
+"""Text tables: CSV, ECSV and columns apart by blanks. Arrow parses; what it refuses is tidied first."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from fliperclass.errors import InputError
+from fliperclass.inputs.source import Source
+from fliperclass.inputs.tables import notes
+from fliperclass.inputs.tables.arrow import to_numpy
+from fliperclass.inputs.tables.base import Batch, Table
+from fliperclass.inputs.tables.cells import BLANKS, is_number, to_number
+from fliperclass.inputs.tables.layout import COMMENT_MARKS, SPACE, sniff
+
+_BLOCK_CHARS = 1 << 22
+_LONGEST_LINE = 1 << 16
+
+
+class TextTable(Table):
+    format = "text"
+
+    def __init__(self, source: Source) -> None:
+        self._blocks = _blocks(source)
+        self._source = source
+        self._first = next(self._blocks, "")
+        try:
+            if self._first.isspace() or not self._first:
+                raise InputError("is empty")
+            self._layout = layout = sniff(self._first)
+        except csv.Error as error:
+            self.close()
+            raise InputError(f"is not a text table ({error})") from error
+        except InputError:
+            self.close()
+            raise
+        self.names, self.units, self.named, self.numeric = layout.names, layout.units, layout.named, layout.numeric
+        self.header = notes.keywords(layout.comments)
+        self._fresh = True
+
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+        if not self._fresh:
+            self._blocks = _blocks(self._source)
+            next(self._blocks)
+        self._fresh = False
+        with closing(self._blocks):
+            block: str | None = self._first[self._layout.start :]
+            while block is not None:
+                if block and not block.isspace():
+                    yield self._batch(block, tuple(numbers), tuple(text))
+                block = next(self._blocks, None)
+
+    def _batch(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> Batch:
+        layout = self._layout
+        if layout.delimiter == SPACE:
+            block = _single_spaced(block)
+        parsed = None
+        if "#" not in block or "\n#" not in block:
+            parsed = _parse(block, tuple(self.names), layout.delimiter, layout.decimal, numbers, text)
+        if parsed is None:
+            parsed = _parse(self._tidy(block, numbers, text), (*numbers, *text, ""), ",", ".", numbers, text)
+        if parsed is None:
+            raise InputError("is not a table that can be read")
+        return {name: to_numpy(parsed[name]) for name in numbers} | {name: parsed[name] for name in text}
+
+    def _tidy(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> str:
+        """The wanted cells as plain CSV, without comments, repeated headers and footers."""
+        number_at, text_at = ([self.names.index(name) for name in names] for names in (numbers, text))
+        lines = (line for line in io.StringIO(block) if not line.lstrip().startswith(COMMENT_MARKS))
+        tidy = io.StringIO()
+        writer = csv.writer(tidy)
+        row: list[str] = []
+        try:
+            for row in csv.reader(lines, delimiter=self._layout.delimiter, skipinitialspace=True):
+                if not self._is_remark(row, number_at):
+                    cells = self._full_width(row)
+                    writer.writerow([*(self._number(cells, at) for at in number_at), *(cells[at] for at in text_at), 0])
+        except csv.Error as error:
+            raise InputError(f"is not a table that can be read ({error})") from error
+        if not block.endswith("\n") and row and is_number(row[0]) and len(row) < len(self.names) and not text:
+            raise InputError(f"is cut short, in the row that starts {self._quote(row)}")
+        return tidy.getvalue() or "\n"
+
+    def _is_remark(self, row: list[str], number_at: list[int]) -> bool:
+        """An empty row, the header once more, or words such as "Total" or "end of data" where a row's time belongs."""
+        cells = [cell.strip() for cell in row]
+        if not any(cells) or cells[:2] == self.names[:2]:
+            return True
+        if self._layout.numeric:
+            return cells[0][:1].isalpha() and cells[0].isprintable() and not is_number(cells[0]) and 0 in number_at
+        return len(cells) != len(self.names) and not any(map(is_number, cells)) and self._layout.delimiter == SPACE
+
+    def _full_width(self, row: list[str]) -> list[str]:
+        width = len(self.names)
+        spare = "".join(row[width:]).strip()
+        # With blanks for delimiters, there is no telling which cell of a short row is the missing one.
+        unplaced = self._layout.delimiter == SPACE and 1 < len(row) < width and "nan" not in map(str.lower, row)
+        if unplaced or (spare and not spare.startswith("#")):
+            raise InputError(f"has {len(row)} fields, not {width}, in the row that starts {self._quote(row)}")
+        return row + [""] * (width - len(row))
+
+    def _number(self, row: list[str], at: int) -> float:
+        try:
+            return to_number(row[at], self._layout.decimal)
+        except ValueError:
+            cell = f"{row[at].strip()[:30]!r} in the column {self.names[at]}"
+            raise InputError(f"has {cell}, which is not a number, in the row that starts {self._quote(row)}") from None
+
+    def _quote(self, row: list[str]) -> str:
+        return repr(self._layout.delimiter.join(row)[:40])
+
+    def close(self) -> None:
+        self._blocks.close()
+
+
+def _blocks(source: Source) -> Any:
+    """The text in pieces of whole rows, with plain line ends."""
+    with source.open() as stream:
+        reader = io.TextIOWrapper(stream, json.detect_encoding(source.start[:4]), errors="replace")
+        size = 0
+        while block := reader.read(_BLOCK_CHARS):
+            if len(block) == _BLOCK_CHARS:
+                block += _rest_of_row(reader, block.count('"'))
+            size += len(block)
+            source.check_size(size)
+            if "\0" in block:
+                raise InputError("is damaged, or of a format that cannot be read: it is not FITS, Parquet or text")
+            yield block
+
+
+def _rest_of_row(reader: io.TextIOWrapper, quotes: int) -> str:
+    """A quoted cell may run over several lines."""
+    rest = reader.readline(_LONGEST_LINE)
+    while (quotes + rest.count('"')) % 2 and len(rest) < _LONGEST_LINE and (line := reader.readline(_LONGEST_LINE)):
+        rest += line
+    return rest
+
+
+def _single_spaced(block: str) -> str:
+    block = block.replace("\t", " ")
+    for run in ("    ", "  "):
+        while run in block:
+            block = block.replace(run, " ")
+    return block.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+
+
+def _parse(block: str, *settings: Any) -> Any:
+    try:
+        return arrow_csv.read_csv(pa.BufferReader(block.encode()), *_arrow_options(*settings))
+    except pa.ArrowInvalid:
+        return None
+
+
+@lru_cache(maxsize=64)
+def _arrow_options(
+    names: tuple[str, ...], delimiter: str, decimal: str, numbers: tuple[str, ...], text: tuple[str, ...]
+) -> tuple[Any, Any, Any]:
+    types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(text, pa.string())
+    return (
+        arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=8 * _BLOCK_CHARS),
+        arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+        arrow_csv.ConvertOptions(
+            column_types=types, include_columns=list(types), null_values=BLANKS, decimal_point=decimal
+        ),
+    )
