@@ -13,16 +13,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fliperclass import pipeline
 from fliperclass.errors import InputError, UsageError
+from fliperclass.features import combine, measure
 from fliperclass.inputs import Catalog
-from fliperclass.models.paper import FLIPER_INPUTS, TEFF, feature_names, inputs_of
+from fliperclass.models.paper import TEFF, feature_names, inputs_of
+from fliperclass.signal import segments
 from fliperclass.training.forest import N_TREES, fill_missing, grow
+from fliperclass.training.labelled import apply_catalog
 from fliperclass.units import Floats
 
 
 class FliperFeatures(TransformerMixin, BaseEstimator):
     """Turn a sequence of stars into the paper's inputs: log10 of the four FliPer values and of Teff.
 
-    Each star is a path or an object that `fliperclass.classify` takes, or a list of them for its sectors. Teff
+    Each star is a path or an object that `fliperclass.classify` takes, or a list of its sectors' files. Teff
     comes from `catalog` (a file or table), else from the curve, and is NaN where unknown. With `use_teff=False`
     its column is left out. A star that cannot be measured raises InputError, since every star must give a row.
     """
@@ -97,11 +100,20 @@ class FliperClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _measure(star: Any, position: int, catalog: Catalog | None) -> list[float]:
+def _measure(entry: Any, position: int, catalog: Catalog | None) -> list[float]:
     """The FliPer values and Teff that `classify` gives this star."""
-    rows = [found.row for found in pipeline.inspect(star, catalog=catalog, model="paper-kepler")]
-    if len(rows) != 1:
-        raise UsageError(f"entry {position} holds {len(rows)} stars, not one")
-    if rows[0]["status"] != "ok":
-        raise InputError(f"entry {position}: {rows[0]['message']}")
-    return [rows[0][name] for name in (*FLIPER_INPUTS, "teff")]
+    found = list(pipeline.stars(entry))
+    if len(found) != 1:
+        raise UsageError(f"entry {position} holds {len(found)} stars, not one")
+    star = found[0]
+    known = {"teff": [np.nan], "mag": [np.nan]} if catalog is None else catalog.lookup([star.star_id])
+    teff_k = apply_catalog(star.data, known["teff"][0], known["mag"][0])
+    parts, causes = [], star.errors
+    for item in star.data:
+        try:
+            parts += [measure(segment) for segment in segments(item)]
+        except InputError as error:
+            causes.append(f"{star.star_id}: {error}")
+    if not parts:
+        raise InputError(f"entry {position}: {'; '.join(causes)}")
+    return [*combine(parts).fliper.values, teff_k]

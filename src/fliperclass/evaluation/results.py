@@ -1,6 +1,7 @@
 """`fliperclass.evaluate`: a result table held against a labels file."""
 
 import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 from fliperclass.errors import UsageError
 from fliperclass.evaluation.scores import group_of, score
 from fliperclass.inputs import read_labels
+from fliperclass.inputs.ids import is_mission_id
 from fliperclass.outputs.tables import read_results
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Mask
 
 MAD_TO_SIGMA = 1.4826
 
@@ -26,8 +28,9 @@ def evaluate(results: str | os.PathLike[str] | pd.DataFrame, labels: Any) -> dic
     if missing := [column for column in ("star_id", "status", "class_name") if column not in table]:
         raise UsageError(f"{name} is not a result of classify: it lacks {', '.join(missing)}")
     catalog = read_labels(labels)
-    truth = pd.DataFrame(catalog.lookup(table["star_id"].astype(str).tolist()), index=table.index)
-    labelled = (truth["label"] != "").to_numpy()
+    ids = table["star_id"].astype(str)
+    truth = pd.DataFrame(catalog.lookup(ids.tolist()), index=table.index)
+    labelled = (truth["label"] != "").to_numpy() & ~_ambiguous(ids)
     if not labelled.any():
         raise UsageError(f"no star of {name} has a label in {catalog.name}")
     table, truth = table[labelled], truth[labelled]
@@ -49,6 +52,14 @@ def evaluate(results: str | os.PathLike[str] | pd.DataFrame, labels: Any) -> dic
         if column in table and truth[column].notna().any():
             report[column] = _agreement(column, table[column].to_numpy(float), truth[column].to_numpy(float))
     return report
+
+
+def _ambiguous(ids: pd.Series) -> Mask:
+    """Rows of different stars under one bare name, such as a/lc.csv and b/lc.csv: a label could mean either."""
+    names = [name for name in ids[ids.duplicated()].unique() if not is_mission_id(name)]
+    if names:
+        warnings.warn(f"not scored, since several stars have each of these ids: {', '.join(names[:5])}", stacklevel=3)
+    return ids.isin(names).to_numpy()
 
 
 def _agreement(column: str, measured: Floats, true: Floats) -> dict[str, Any]:

@@ -12,9 +12,12 @@ from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
 from fliperclass.models import Model, load_model, model_path, save_model
 from fliperclass.models.files import ModelLike, check_output
+from fliperclass.models.paper import FLIPER_INPUTS
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of
+
+_NOT_EXTRA = {*FLIPER_INPUTS, "teff", "label", "numax", "logg"}
 
 
 def train(
@@ -38,6 +41,8 @@ def train(
     """
     columns = [extra_columns] if isinstance(extra_columns, str) else list(dict.fromkeys(extra_columns))
     _check(method, base, output, seed)
+    if taken := [name for name in columns if name.strip().lower() in _NOT_EXTRA]:
+        raise UsageError(f"{taken[0]} cannot be an extra column: it is an input already, or an answer")
     start = None if base is None else load_model(base)
     if start and start.method != "survey":
         raise UsageError(f"only a survey model can be a base, and {start.description.name} is a {start.method} model")

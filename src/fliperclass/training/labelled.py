@@ -30,24 +30,38 @@ def labelled_stars(
 ) -> Iterator[LabelledStar]:
     """The stars of `paths` that have a label, grouped as `classify` groups them. Warns of what it leaves out."""
     catalog = read_labels(labels, tuple(extra_columns))
-    found, unlabelled, failures = 0, [], []
-    for star_id, data, errors in pipeline.stars(paths, options or ReadOptions()):
+    files: dict[str, str] = {}
+    unlabelled, failures = [], []
+    for star in pipeline.stars(paths, options):
+        star_id, data = star.star_id, star.data
         row = {column: values[0] for column, values in catalog.lookup([star_id]).items()}
         if not row["label"]:
             unlabelled.append(star_id)
             continue
-        failures += errors
+        failures += star.errors
         if data:
-            found += 1
-            teff = next((k for k in (row["teff"], *(item.meta.teff for item in data)) if not isnan(k)), nan)
-            for item in data:  # as in `classify`: the magnitude stands in for noise that cannot be measured
-                item.meta.mag = item.meta.mag if isnan(row["mag"]) else float(row["mag"])
-            yield LabelledStar(star_id, row["label"], float(teff), np.array([row[c] for c in extra_columns]), data)
+            if star_id in files:
+                raise UsageError(
+                    f"{files[star_id]} and {star.sources[0].path} are two stars with the one id {star_id!r}, "
+                    "so its label could mean either: rename one of them"
+                )
+            files[star_id] = star.sources[0].path
+            extra = np.array([row[name] for name in extra_columns], dtype=float)
+            yield LabelledStar(star_id, row["label"], apply_catalog(data, row["teff"], row["mag"]), extra, data)
     warn_left_out("files that could not be read", failures)
-    if not found:
+    if not files:
         example = f" (the first light curve's id is {unlabelled[0]!r})" if unlabelled else ""
         raise UsageError(f"no readable light curve has a label in {catalog.name}{example}")
     warn_left_out("stars without a label", unlabelled)
+
+
+def apply_catalog(data: Sequence[LightCurve | Spectrum], teff_k: float, mag: float) -> float:
+    """As in `classify`: give a star's data the catalogue's values, else the earliest header's. Returns its Teff."""
+    teff_k = next((float(k) for k in (teff_k, *(item.meta.teff for item in data)) if not isnan(k)), nan)
+    mag = next((float(m) for m in (mag, *(item.meta.mag for item in data)) if not isnan(m)), nan)
+    for item in data:
+        item.meta.teff, item.meta.mag = teff_k, mag
+    return teff_k
 
 
 def warn_left_out(what: str, cases: Sequence[str]) -> None:

@@ -103,7 +103,5 @@ def _check(classes: list[str], rows: np.ndarray, extra_columns: Sequence[str]) -
     if rows.shape[1] > MAX_INPUTS:
         raise UsageError(f"the paper's method takes at most {MAX_INPUTS - TEFF - 1} extra columns")
     for name, values in zip(extra_columns, rows[:, TEFF + 1 :].T, strict=True):
-        if name in feature_names(True, ()):
-            raise UsageError(f"{name} is an input already, so it cannot be an extra column")
         if np.isnan(values).all():
             raise UsageError(f"none of the training stars has a number in the column {name!r}")
