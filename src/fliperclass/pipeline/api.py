@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fliperclass.errors import UsageError
-from fliperclass.inputs import Catalog, ReadOptions
+from fliperclass.inputs import ReadOptions
 from fliperclass.models import SHIPPED_MODELS, Model, load_model
 from fliperclass.models.files import ModelLike
 from fliperclass.outputs.columns import INPUT_PREFIX
@@ -98,9 +98,7 @@ def reinspect(row: Mapping[str, Any], model: ModelLike | None = None) -> Inspect
     known = {name: row.get(INPUT_PREFIX + name, nan) for name in loaded.description.extra_columns}
     known |= {"mag": row["mag"], "teff_err": row["teff_err"], "bp_rp": row["bp_rp"]}
     known["teff"] = nan if row["teff_source"] == "header" else row["teff"]
-    catalog = Catalog.read(
-        {"star_id": [row["star_id"]], **{name: [value] for name, value in known.items()}}, columns=tuple(known)
-    )
+    catalog = {"star_id": [row["star_id"]]} | {name: [value] for name, value in known.items()}
     settings = Settings.of(loaded, catalog, ReadOptions(**json.loads(row["read_options"] or "{}")))
     group = [Source(path, True, 0, 0) for path in files_of(row)]
     parts = list(read_stars([group], settings.options))

@@ -5,12 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from pathlib import PurePath
 from typing import Any
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
-from fliperclass.inputs.ids import id_from_name, is_mission_id, mission_id_in_name
+from fliperclass.inputs.ids import file_name, id_from_name, is_mission_id, mission_id_in_name
 from fliperclass.outputs.tables import is_result_table
 from fliperclass.pipeline.sources import Data, Source, sources
 
@@ -40,10 +39,6 @@ def true_id(source: Source, reading: Data | InputError) -> str:
     if isinstance(reading, InputError):
         return getattr(reading, "star_id", "") or id_from_name(source.path)
     return reading.meta.star_id
-
-
-def file_name(path: str) -> str:
-    return PurePath(path).name
 
 
 def unexpected(error: Exception) -> str:

@@ -10,13 +10,14 @@ from fliperclass import features, seismology, signal
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.features.summary import Features
+from fliperclass.inputs.ids import file_name
 from fliperclass.lightcurve import LightCurve
 from fliperclass.models import Model
 from fliperclass.models.rules import answers
 from fliperclass.outputs.columns import INPUT_PREFIX, PROBABILITY_PREFIX, Row
-from fliperclass.outputs.tables.records import join_files
-from fliperclass.pipeline.grouping import Star, file_name, unexpected
-from fliperclass.pipeline.settings import Settings
+from fliperclass.outputs.tables.records import files_of, join_files
+from fliperclass.pipeline.grouping import Star, unexpected
+from fliperclass.pipeline.settings import Settings, catalog_columns
 from fliperclass.pipeline.sources import Data
 from fliperclass.seismology import Seismic
 from fliperclass.signal.segment import Segment
@@ -58,14 +59,17 @@ def answer(measured: Sequence[Inspection], settings: Settings) -> None:
             for star in good:
                 answer([star], settings)
         else:
-            kept = {name: good[0].row[name] for name in ("star_id", "files")}
-            good[0].row = settings.blank_row | kept | {"status": "error", "message": unexpected(error)}
-            good[0].features = []
+            good[0].row, good[0].features = _failed(good[0].row, settings, unexpected(error)), []
 
 
 def error_row(star: Star, settings: Settings, cause: str) -> Row:
-    names = ", ".join(file_name(source.path) for source in star.sources)
-    return _new_row(star, settings) | {"status": "error", "message": f"{names}: {cause}"}
+    return _failed(_new_row(star, settings), settings, cause)
+
+
+def _failed(row: Row, settings: Settings, cause: str) -> Row:
+    names = ", ".join(map(file_name, files_of(row))) or row["star_id"]
+    kept = {"star_id": row["star_id"], "files": row["files"]}
+    return settings.blank_row | kept | {"status": "error", "message": f"{names}: {cause}"}
 
 
 def _new_row(star: Star, settings: Settings) -> Row:
@@ -106,7 +110,8 @@ def _identify(row: Row, star: Star, settings: Settings) -> Floats | None:
         ra, dec = _either(meta.ra, ra), _either(meta.dec, dec)
     source, extra = "" if isnan(teff) else "header", None
     if settings.catalog is not None:
-        known = {name: float(values[0]) for name, values in settings.catalog.lookup([star.star_id]).items()}
+        found = settings.catalog.lookup([star.star_id])
+        known = {name: float(found[name][0]) if name in found else nan for name in catalog_columns(settings.model)}
         if not isnan(known["teff"]):
             teff, teff_err, source = known["teff"], known["teff_err"], "catalog"
         mag, row["bp_rp"] = _either(known["mag"], mag), known["bp_rp"]

@@ -17,7 +17,7 @@ from fliperclass.pipeline.own_files import OwnFiles
 from fliperclass.pipeline.parallel import can_start_workers, count_jobs, guarded_map
 from fliperclass.pipeline.progress import Progress
 from fliperclass.pipeline.settings import Settings
-from fliperclass.pipeline.sources import sources
+from fliperclass.pipeline.sources import flatten, sources
 from fliperclass.pipeline.store import Store, Summary, open_store
 
 # A batch is worth about a tenth of a second: little to lose, yet enough to hide what a batch itself costs.
@@ -55,7 +55,9 @@ def run(
     if output is not None:
         write = writer_for(output)
         check_writable(output)
-    own = OwnFiles(output, settings.files)
+    inputs = list(flatten(inputs))
+    lists = [Path(item[1:]) for item in inputs if isinstance(item, str) and item.startswith("@")]
+    own = OwnFiles(output, [*settings.files, *filter(Path.is_file, lists)])
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         store = stack.enter_context(open_store(output))
@@ -116,7 +118,6 @@ def _check(summary: Summary, settings: Settings) -> None:
         others = f" ({summary.skipped:,} other file{'s' * (summary.skipped > 1)} skipped)" if summary.skipped else ""
         raise UsageError(f"no light curve was found{others}")
     if settings.catalog is not None and not summary.catalogued:
-        example = f"; its ids look like {settings.catalog.ids()[0]!r}" if len(settings.catalog) else ""
         warnings.warn(
-            f"no star's id is in the catalogue {settings.catalog.name}, so it was not used{example}", stacklevel=1
+            f"{settings.catalog.name} lists none of these stars, so it was not used: check its ids", stacklevel=1
         )

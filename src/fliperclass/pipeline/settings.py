@@ -5,14 +5,17 @@ import os
 import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fliperclass.errors import UsageError
-from fliperclass.inputs import Catalog, ReadOptions
+from fliperclass.inputs import ReadOptions
 from fliperclass.models import DEFAULT_MODEL, SHIPPED_MODELS, Model, load_model, model_path
 from fliperclass.models.files import ModelLike
 from fliperclass.outputs.columns import Column, Row, result_columns
 from fliperclass.version import __version__
+
+if TYPE_CHECKING:
+    from fliperclass.inputs import Catalog
 
 MAX_DRAWS = 100_000  # the paper makes 100
 
@@ -20,7 +23,7 @@ MAX_DRAWS = 100_000  # the paper makes 100
 @dataclass(frozen=True, slots=True)
 class Settings:
     model: Model
-    catalog: Catalog | None
+    catalog: "Catalog | None"
     options: ReadOptions
     per_file: bool
     draws: int
@@ -48,7 +51,9 @@ class Settings:
         loaded = load_model(model)
         about = loaded.description
         if catalog is not None:
-            catalog = Catalog.read(catalog, columns=("teff", "teff_err", "mag", "bp_rp", *about.extra_columns))
+            from fliperclass.inputs import Catalog  # loads Arrow, which a run without one can spare
+
+            catalog = Catalog.read(catalog, catalog_columns(loaded))
         columns = result_columns(about.classes, about.extra_columns)
         blank_row: Row = {column.name: "" if column.kind is str else None for column in columns}
         blank_row["model"] = f"{about.name} {about.version}"
@@ -57,6 +62,10 @@ class Settings:
             blank_row["model_file"] = str(Path(model).resolve())
         files = [Path(origin) for origin in origins if _is_file(origin)]
         return cls(loaded, catalog, options, per_file, draws, columns, blank_row, files, fingerprint)
+
+
+def catalog_columns(model: Model) -> tuple[str, ...]:
+    return ("teff", "teff_err", "mag", "bp_rp", *model.description.extra_columns)
 
 
 def _is_file(origin: Any) -> bool:

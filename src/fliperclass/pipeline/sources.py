@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from fliperclass.errors import InputError
 from fliperclass.inputs import ReadOptions, as_data, find, is_url
 from fliperclass.lightcurve import LightCurve
@@ -28,7 +26,7 @@ class Source(NamedTuple):
 def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
     """Lazily, and in the order given. A file may come twice."""
     numbers = count(1)
-    for are_paths, items in groupby(_flatten(inputs), _is_path):
+    for are_paths, items in groupby(flatten(inputs), _is_path):
         if are_paths:
             for path, named, size, changed_ns in find(list(items)):
                 yield Source(path if is_url(path) else os.path.abspath(path), named, size, changed_ns)  # noqa: PTH100
@@ -60,14 +58,14 @@ def _is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
-def _flatten(inputs: Any) -> Iterator[Any]:
+def flatten(inputs: Any) -> Iterator[Any]:
     """Open collections, so that one bad curve in them costs one row."""
     items = list(inputs) if _is_collection(inputs) else None
     if items is None or (items and _is_numbers(items[0])):  # (time, flux) is one curve
         yield inputs
     else:
         for item in items:
-            yield from _flatten(item)
+            yield from flatten(item)
 
 
 def _is_collection(item: Any) -> bool:
@@ -78,8 +76,7 @@ def _is_collection(item: Any) -> bool:
 
 def _is_numbers(item: Any) -> bool:
     """A number, or a column of numbers or of astropy times."""
-    first = item[0] if isinstance(item, list | tuple) and item else item
-    dtype = getattr(first, "dtype", None)
-    return (
-        isinstance(first, int | float) or hasattr(first, "jd") or (isinstance(dtype, np.dtype) and dtype.kind in "fiu")
-    )
+    if isinstance(item, list | tuple):
+        return bool(item) and isinstance(item[0], int | float)
+    kind = getattr(getattr(item, "dtype", None), "kind", "O")
+    return isinstance(item, int | float) or hasattr(item, "jd") or kind in "fiu"

@@ -126,7 +126,9 @@ class Store:
                 self._db.execute("UPDATE listing SET row = used.row FROM used WHERE used.path = listing.path")
 
     def is_empty(self) -> bool:
-        return self._fingerprint() is None or not self._value("SELECT EXISTS (SELECT 1 FROM rows)")
+        return self._fingerprint() is None or not self._value(
+            "SELECT EXISTS (SELECT 1 FROM rows WHERE line IS NOT NULL)"
+        )
 
     def count_files(self) -> tuple[int, int]:
         """How many are done, and how many there are."""

@@ -38,31 +38,40 @@ def as_frame(lines: Iterable[bytes], columns: Sequence[Column]) -> "pandas.DataF
     return pa.concat_tables(parse_chunks(lines, columns)).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 
-def read_results(path: str | os.PathLike[str]) -> "pandas.DataFrame":
-    """Read a result table. Missing text is "", and a missing number NaN.
+def read_results(results: "str | os.PathLike[str] | pandas.DataFrame") -> "pandas.DataFrame":
+    """Read a result table, or check one that is in memory. Missing text is "", and a missing number NaN.
 
     It may have been sorted, filtered or given more columns since; a result column that was removed comes back empty.
     """
+    name = results if isinstance(results, str | os.PathLike) else "the table"
+    try:
+        if isinstance(results, str | os.PathLike):
+            return _completed(_read(Path(results)))
+        return _completed(results.reset_index(drop=True))
+    except (ValueError, TypeError, OSError) as error:
+        raise UsageError(f"{name}: cannot be read as results: {error}") from error
+
+
+def _read(path: Path) -> "pandas.DataFrame":
+    if not path.is_file():
+        raise FileNotFoundError("no such file")
+    if path.suffix.lower() not in _READERS:
+        raise ValueError(f"its name must end in {', '.join(_READERS)}")
+    table, version = _READERS[path.suffix.lower()](path)
+    if int(version) > FORMAT:
+        raise ValueError(f"it is in format {int(version)}, and this release reads {FORMAT}; upgrade fliperclass")
+    return table
+
+
+def _completed(table: "pandas.DataFrame") -> "pandas.DataFrame":
     import pandas as pd
 
-    path = Path(path)
-    read = _READERS.get(path.suffix.lower())
-    if not path.is_file():
-        raise UsageError(f"{path}: no such file")
-    if read is None:
-        raise UsageError(f"{path}: the name of a result table must end in {', '.join(_READERS)}")
-    try:
-        table, version = read(path)
-        if int(version) > FORMAT:
-            raise ValueError(f"it is in format {version}, and this release reads {FORMAT}; upgrade fliperclass")
-        if missing := [name for name in ("star_id", "class_name") if name not in table]:
-            raise ValueError(f"it has no column {missing[0]!r}")
-        if "status" not in table:
-            table["status"] = (table["class_name"].fillna("") != "").map({True: "ok", False: "error"})
-        table = table.reindex(columns=[*table, *(name for name in COLUMNS if name not in table)])
-        return pd.DataFrame({name: _typed(table[name]) for name in table})
-    except (ValueError, TypeError, OSError) as error:
-        raise UsageError(f"{path}: cannot be read as a result table: {error}") from error
+    if missing := [name for name in ("star_id", "class_name") if name not in table]:
+        raise ValueError(f"it has no column {missing[0]!r}")
+    if "status" not in table:
+        table["status"] = (table["class_name"].fillna("") != "").map({True: "ok", False: "error"})
+    table = table.reindex(columns=[*table, *(name for name in COLUMNS if name not in table)])
+    return pd.DataFrame({name: _typed(table[name]) for name in table})
 
 
 def _typed(values: "pandas.Series") -> "pandas.Series":
