@@ -24,7 +24,7 @@ def measure(segment: Segment, wide: bool = False) -> Features:
         peak = _highest_peak(segment.curve.time_d, segment.detrended_ppm, spectrum.psd, spectrum.step_uhz)
     features = Features(fliper(spectrum), spectrum.span_d * spectrum.duty, *peak)
     if wide:
-        features.wide, features.period_d = wide_inputs(segment, features.fliper)
+        features.wide, features.period_d, features.hybrid = wide_inputs(segment, features.fliper)
     return features
 
 

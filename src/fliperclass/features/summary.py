@@ -25,3 +25,4 @@ class Features:
     peak_ppm: float
     wide: Floats | None = None  # the survey model's inputs, if they were asked for
     period_d: float = float("nan")  # at which the curve folds well, if it does; found with the wide inputs
+    hybrid: bool = False  # peaks stand among both the gravity and the pressure modes; found likewise

@@ -7,7 +7,7 @@ from fliperclass.signal.robust import centre_and_scatter, mean, quantile, sample
 from fliperclass.signal.sampling import BIN_D, binned, steps_of, stretches
 from fliperclass.units import Floats, Mask
 
-_SPIKE_STEPS = 4.0  # a spike stands this many usual steps beyond both its neighbours
+_SPIKE_STEPS = 5.0  # a spike stands this many usual steps beyond both its neighbours
 _RECURRING_DIPS = 8  # this many one-point dips at long cadence may be brief eclipses
 _JITTER_STEPS = 3.0
 _JITTER_SHARE = 0.18
@@ -83,7 +83,11 @@ def _mark_jitter(steps: Floats, usual_step: float, block: int, keep: Mask) -> in
 @kernel
 def _mark_ramps(time_d: Floats, flux: Floats, step_d: float, keep: Mask) -> None:
     """Excursions that touch a gap, are over within two days, and go far beyond the star's usual range."""
-    times, means, starts, _ = binned(time_d, flux, step_d)
+    patched = flux.copy()
+    for i in range(1, len(flux)):
+        if not keep[i]:  # an outlier near a gap is no ramp
+            patched[i] = patched[i - 1]
+    times, means, starts, _ = binned(time_d, patched, step_d)
     smooth = np.empty(len(means))
     edges = stretches(times)
     for s in range(len(edges) - 1):

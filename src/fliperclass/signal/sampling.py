@@ -30,7 +30,7 @@ def cadence_d(time_d: Floats) -> float:
         usual = short
     total, count = 0.0, 0.0
     for i in range(len(steps)):
-        single = abs(steps[i] - usual) < 0.3 * usual
+        single = abs(steps[i] - usual) < 0.6 * usual
         total += steps[i] * single
         count += single
     return total / count

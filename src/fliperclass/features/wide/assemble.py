@@ -1,6 +1,7 @@
 """All of the survey model's inputs for one segment, in one vector."""
 
 from itertools import accumulate
+from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from fliperclass.features.wide import bands, events, main_peak, other_peaks, tex
 from fliperclass.features.wide.bands import high_bands, low_bands
 from fliperclass.features.wide.erasure import erased_ppm
 from fliperclass.features.wide.events import describe_events
+from fliperclass.features.wide.hybrid import has_both_kinds_of_mode
 from fliperclass.features.wide.inputs import Inputs, log_ratio, named
 from fliperclass.features.wide.main_peak import remove_main_peak
 from fliperclass.features.wide.other_peaks import PEAKS_A_ROUND, ROUNDS, describe_peaks, power_of, remove_peaks
@@ -42,42 +44,41 @@ _GROUPS: tuple[Inputs, ...] = (
 INPUTS: Inputs = {name: words for group in _GROUPS for name, words in group.items()}
 _TREND, _WHOLE, _CALM, _REST, _SCALES, _DIPS, _MAIN, _OTHERS, _LOW, _HIGH, _COUNT = accumulate(map(len, _GROUPS))
 _FLARES = _DIPS + len(events.INPUTS) // 2
+_LOWEST_FLOOR = 1e-6  # ppm²/µHz; keeps a curve without any noise finite
 _FOLDS_WELL = -0.3  # log10 of the share of the variance that the main peak and its harmonics leave
 _LEFT = _MAIN + list(main_peak.INPUTS).index("left_by_harmonics")
 
 
-def wide_inputs(given: Segment, fliper: Fliper) -> tuple[Floats, float]:
-    """The inputs in the order of `INPUTS`, and the period at which the curve folds well (NaN if there is none)."""
+def wide_inputs(given: Segment, fliper: Fliper) -> tuple[Floats, float, bool]:
+    """The inputs in the order of `INPUTS`; the period at which the curve folds well, or NaN; and if it is a hybrid."""
     piece = given if given.curve else segment(surrogate(given.spectrum))
     curve, calm, bins = piece.curve, piece.calm, piece.bins
     assert curve and bins
     step_d = calm.cadence_s / SECONDS_PER_DAY
     erased = 0.0 if curve.raw_ppm is None else erased_ppm(curve.flux_ppm, curve.raw_ppm, step_d)
-    floor = max(fliper.floor, 1e-6)
-    out = _opening(
-        fliper.values, fliper.noise, floor, calm.cadence_s, calm.span_d, calm.duty, piece is not given, erased
-    )
+    floor = max(fliper.floor, _LOWEST_FLOOR)
+    out = np.empty(_COUNT)
+    out[:4] = fliper_inputs(fliper.values + fliper.noise, floor)
+    sampling = log10(calm.cadence_s), log10(calm.span_d), calm.duty, piece is not given
+    out[4:_TREND] = log10(floor), *sampling, log10(1 + erased / 1000)
     size = grid_size(calm.span_d / bins.width_d + 3)
     time_d, rest, places, series, peaks, period_d = _before_prewhitening(
         bins.time_d, bins.flux_ppm, bins.events_ppm, bins.width_d, calm.psd, calm.step_uhz, floor, size, out
     )
     for done in range(ROUNDS):
         _prewhiten(np.fft.rfft(series), time_d, rest, places, bins.width_d, done, peaks, series)
-    _after_prewhitening(np.fft.rfft(series), time_d, rest, bins.width_d, peaks, calm.psd, calm.step_uhz, floor, out)
-    return out, period_d if piece is given else np.nan
+    sums = np.fft.rfft(series)
+    hybrid = _after_prewhitening(sums, time_d, rest, bins.width_d, peaks, calm.psd, calm.step_uhz, floor, out)
+    return out, period_d if piece is given else np.nan, hybrid
 
 
 @kernel
-def _opening(
-    values: Floats, noise: float, floor: float, cadence_s: float, span_d: float, duty: float, fake: bool, erased: float
-) -> Floats:
-    """The FliPer values are taken over the measured floor, so that no magnitude reaches the model."""
-    out = np.empty(_COUNT)
-    for b in range(4):
-        out[b] = np.log10(max(values[b] + noise - floor, 0.0) + 0.1 * floor)
-    out[4], out[5], out[6], out[7] = np.log10(floor), np.log10(cadence_s), np.log10(span_d), duty
-    out[8], out[9] = fake, np.log10(1 + erased / 1000)
-    return out
+def fliper_inputs(band_means: Floats, floor: float) -> Floats:
+    """FliPer values over the measured floor, never over the expected noise: no magnitude reaches the model."""
+    inputs = np.empty(len(band_means))
+    for b in range(len(inputs)):
+        inputs[b] = np.log10(max(band_means[b] - floor, 0.0) + 0.1 * max(floor, _LOWEST_FLOOR))
+    return inputs
 
 
 @kernel
@@ -157,10 +158,11 @@ def _after_prewhitening(
     step_uhz: float,
     floor: float,
     out: Floats,
-) -> None:
+) -> bool:
     width_ms = 0.0864 * width_d
     rest_psd, rest_step_uhz = power_of(sums, 2 * width_ms / len(rest)), 0.5 / ((len(sums) - 1) * width_ms)
     spread(time_d, rest, out[_REST:])
     describe_peaks(peaks, rest_psd, rest_step_uhz, 2 / (len(rest) * width_ms), out[_OTHERS:_LOW])
     low_bands(psd, step_uhz, rest_psd, rest_step_uhz, floor, out[_LOW:])
     high_bands(psd, step_uhz, floor, out[_HIGH:])
+    return has_both_kinds_of_mode(psd, step_uhz)

@@ -1,0 +1,36 @@
+"""Adding up what the survey model says of each of a star's segments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fliperclass.models.rules import Grouping
+from fliperclass.units import Floats
+
+# How likely a segment is to look some way when the star is of another class.
+_ANYTHING = 0.02  # any segment can be ruined, so none has a veto
+_UNKNOWN = 0.7  # a segment that makes no sense says little
+_QUIET = 0.1  # a weak signal shows in some sectors and not in others
+_QUIET_AT_SLOW_CADENCE = 0.8  # a fast signal cannot show in a segment of slower cadence than the star's best
+_NO_ECLIPSE = 0.3  # a wide binary does not eclipse in every sector
+_FAST_CLASSES = ("solar_like", "delta_scuti", "roap", "sdbv")
+_INDEPENDENCE = 0.75  # segments share their star's oddities, so n of them count as fewer
+
+
+def combined(by_segment: Floats, cadence_s: Floats, grouping: Grouping, classes: Sequence[str]) -> Floats:
+    """From (segments, classes) to (stars, classes). A star with one segment keeps its probabilities."""
+    if len(grouping.first) == len(by_segment):
+        return by_segment
+    names = np.array(classes)
+    quiet = by_segment[:, names == "quiet"].sum(axis=1, keepdims=True)
+    unknown = by_segment[:, names == "unknown"].sum(axis=1, keepdims=True)
+    slower = cadence_s > 2 * np.minimum.reduceat(cadence_s, grouping.first)[grouping.star]
+    missed = np.where(slower[:, None] & np.isin(names, _FAST_CLASSES), _QUIET_AT_SLOW_CADENCE, _QUIET)
+    excuse = _UNKNOWN * unknown + missed * quiet * (names != "quiet")
+    excuse = np.where(names == "eclipsing", _UNKNOWN * unknown + _NO_ECLIPSE * (1 - unknown - by_segment), excuse)
+    likelihood = by_segment + excuse * (names != "unknown") + _ANYTHING
+    others = (np.bincount(grouping.star)[:, None] - 1) ** _INDEPENDENCE
+    evidence = others * grouping.mean(np.log(likelihood))
+    mean = grouping.mean(by_segment)
+    weighed = mean * np.exp(evidence - evidence.max(axis=1, keepdims=True)) + 1e-300
+    return np.where(others > 0, weighed / weighed.sum(axis=1, keepdims=True), mean)

@@ -1,0 +1,163 @@
+"""The survey model: networks on the wide inputs, with an answer for what they have never seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fliperclass.errors import UsageError
+from fliperclass.features.wide import INPUTS
+from fliperclass.features.wide.assemble import fliper_inputs
+from fliperclass.models.evidence import combined
+from fliperclass.models.model import Description, Model, Prediction, Star
+from fliperclass.models.network import Networks, Singles, strangeness
+from fliperclass.models.rules import Grouping, draw_generator, draw_teff
+from fliperclass.units import Floats, Mask
+
+ANCHOR_STEPS = 25  # anchors are stored as bytes, in 25ths of a standard deviation
+_COLUMN = {name: column for column, name in enumerate(INPUTS)}
+_HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
+_NOT_IF_ERASED = ("quiet", "solar_like")
+
+
+@dataclass(slots=True)
+class Scaling:
+    """The centre and scale of each wide input, then of log Teff and of each extra column."""
+
+    centre: Singles
+    scale: Singles
+
+    def standard(self, wide: NDArray[Any], teff_k: Floats, extra: Floats) -> Singles:
+        """The networks' inputs. A catalogue value that is missing becomes zero, beside an input that says so."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            catalogue = np.column_stack([np.log10(teff_k), np.arcsinh(extra)])
+        known = np.isfinite(catalogue)
+        values = np.hstack([wide, np.where(known, catalogue, self.centre[len(INPUTS) :])], dtype=np.float32)
+        return np.hstack([(values - self.centre) / self.scale, known], dtype=np.float32)
+
+
+@dataclass(slots=True)
+class Memory:
+    """What a model keeps of its training set, as standardised inputs."""
+
+    centres: Singles  # of clusters of the wide inputs: what lies outside all of them is unfamiliar
+    radii: Singles
+    anchors: NDArray[np.int8]  # a sample, on which further training must keep today's answers
+
+
+@dataclass(slots=True)
+class SurveyModel(Model):
+    method: ClassVar[str] = "survey"
+    needs_wide: ClassVar[bool] = True
+    description: Description
+    scaling: Scaling
+    networks: Networks
+    memory: Memory
+
+    @classmethod
+    def from_arrays(cls, description: Description, arrays: dict[str, NDArray[Any]]) -> Self:
+        if description.features != list(INPUTS):
+            raise UsageError("the model was trained on other features than this version measures")
+        scaling, networks, memory = (
+            kind(*(arrays[field.name] for field in fields(kind))) for kind in (Scaling, Networks, Memory)
+        )
+        catalogue = 1 + len(description.extra_columns)
+        shapes = {
+            "centre": (len(INPUTS) + catalogue,),
+            "scale": (len(INPUTS) + catalogue,),
+            "centres": (memory.radii.size, len(INPUTS)),
+            "radii": (memory.radii.size,),
+            "anchors": (*memory.anchors.shape[:1], len(INPUTS) + 2 * catalogue),
+        }
+        for name, array in arrays.items():
+            right_type = array.dtype == (np.int8 if name == "anchors" else np.float32) and array.ndim > 0
+            if not right_type or array.shape != shapes.get(name, array.shape) or not np.isfinite(array).all():
+                raise ValueError(f"{name!r} has the wrong type, shape or values")
+        if "unknown" not in description.classes or scaling.scale.min() <= 0:
+            raise ValueError("it lacks the class 'unknown' or a scale")
+        networks.check(len(INPUTS) + 2 * catalogue, len(description.classes))
+        return cls(description, scaling, networks, memory)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        parts = (self.scaling, self.networks, self.memory)
+        return {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
+
+    def predict(self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None) -> Prediction:
+        classes, extra = self.description.classes, self._extra(extra, len(stars))
+        if not stars:
+            return Prediction(np.empty((0, len(classes))), [])
+        grouping, segments = Grouping.of(stars), [segment for star in stars for segment in star]
+        wide = np.array([segment.wide for segment in segments])
+        by_segment = self.by_segment(wide, teff_k[grouping.star], extra[grouping.star])
+        probabilities = combined(by_segment, 10 ** wide[:, _COLUMN["cadence"]], grouping, classes)
+        best = np.array(classes)[probabilities.argmax(axis=1)]
+        marks = np.array([[segment.hybrid for segment in segments], wide[:, _COLUMN["erased"]] > 0], dtype=float)
+        hybrid, erased = grouping.mean(marks.T).T >= 0.5
+        raised: dict[str, Mask] = {
+            "no_teff": np.isnan(teff_k) & self._uses_teff,
+            **{f"no_{name}": np.isnan(extra[:, c]) for c, name in enumerate(self.description.extra_columns)},
+            "hybrid": hybrid & np.isin(best, _HYBRID_CLASSES),
+            "unfamiliar": best == "unknown",
+            "signal_erased": erased,
+            "segments_disagree": grouping.segments_disagree(by_segment, probabilities),
+        }
+        rows = np.column_stack(list(raised.values())).tolist()
+        return Prediction(probabilities, [[flag for flag, up in zip(raised, row, strict=True) if up] for row in rows])
+
+    def by_segment(self, wide: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
+        """The probabilities of each segment taken alone."""
+        classes = self.description.classes
+        standard = self.scaling.standard(wide, teff_k if self._uses_teff else teff_k * np.nan, extra)
+        probabilities = self.networks.probabilities(standard)
+        # Doubt begins at a cluster's radius, and is complete a quarter further out.
+        doubt = np.clip(4 * (strangeness(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
+        barred = (wide[:, _COLUMN["erased"], None] > 0) & np.array([name in _NOT_IF_ERASED for name in classes])
+        lost = probabilities * np.maximum(doubt[:, None], barred)
+        probabilities -= lost
+        probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
+        return probabilities
+
+    def stability(self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int) -> float:
+        """Draws the FliPer values and Teff, as the paper does. The first row is the star as measured."""
+        rng, grouping = draw_generator(), Grouping.of([star] * (draws + 1))
+        teffs = np.append(teff_k, draw_teff(teff_k, teff_err_k, draws, rng))
+        wide = np.tile(np.array([segment.wide for segment in star]), (draws + 1, 1))
+        for s, fliper in enumerate(segment.fliper for segment in star):
+            power = fliper.values + fliper.noise + fliper.errors * rng.standard_normal((draws, 4))
+            wide[len(star) + s :: len(star), :4] = fliper_inputs(power.ravel(), fliper.floor).reshape(draws, 4)
+        by_segment = self.by_segment(wide, teffs[grouping.star], self._extra(extra, 1).repeat(len(wide), axis=0))
+        cadence_s = 10 ** wide[:, _COLUMN["cadence"]]
+        best = combined(by_segment, cadence_s, grouping, self.description.classes).argmax(axis=1)
+        return float(np.mean(best[1:] == best[0]))
+
+    def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
+        """Each group of inputs is swapped for that of stars of other classes; the most missed groups weigh most."""
+        teffs, extra = np.array([teff_k if self._uses_teff else np.nan]), self._extra(extra, 1)
+        answer = self.predict([star], teffs, extra).probabilities.argmax()
+        wide = np.array([segment.wide for segment in star])
+        rows = self.scaling.standard(wide, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
+        row = rows[self.networks.probabilities(rows)[:, answer].argmax()]
+        others = self.anchors()[:200]
+        others = others[self.networks.probabilities(others).argmax(axis=1) != answer][:24]
+        catalogue = [f"Teff ({teff_k:,.0f} K)", *self.description.extra_columns]
+        words = np.array([*INPUTS.values(), *catalogue, *catalogue])
+        missing = [name for name, known in zip(catalogue, row[-len(catalogue) :], strict=True) if not known]
+        groups = [name for name in dict.fromkeys(words.tolist()) if name not in missing]
+        if not len(others):
+            return []
+        swapped = np.vstack([np.where(words == group, others, row) for group in groups])
+        doubts = 1 - self.networks.probabilities(swapped)[:, answer].reshape(len(groups), -1)
+        return [groups[g] for g in np.argsort(-np.log(doubts + 1e-12).mean(axis=1), kind="stable")[:3]]
+
+    def anchors(self) -> Singles:
+        return self.memory.anchors.astype(np.float32) / ANCHOR_STEPS
+
+    @property
+    def _uses_teff(self) -> bool:
+        return bool(self.description.training.get("uses_teff", True))
+
+    def _extra(self, extra: Floats | None, stars: int) -> Floats:
+        shape = (stars, len(self.description.extra_columns))
+        return np.full(shape, np.nan) if extra is None else np.reshape(extra, shape)
