@@ -17,6 +17,7 @@ class Metadata:
     sector: int | None = None  # or quarter, or campaign
     flux_column: str = ""
     teff: float = nan  # K
+    teff_source: str = "header"  # or "catalog", for the TIC's value that came with a download
     mag: float = nan  # in the mission's band
     ra: float = nan  # degrees
     dec: float = nan

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fliperclass.inputs.catalog import Catalog, read_labels
     from fliperclass.inputs.finding import Found, find
-    from fliperclass.inputs.frames import read_table
     from fliperclass.inputs.objects import as_data
     from fliperclass.inputs.options import NotALightCurve, ReadOptions
     from fliperclass.inputs.reading import read, read_file
@@ -29,14 +28,12 @@ __all__ = [
     "read",
     "read_file",
     "read_labels",
-    "read_table",
 ]
 
 # Each name loads its module on first use: a run on FITS files needs neither Arrow nor pandas.
 _HOMES = {
     "catalog": ("Catalog", "read_labels"),
     "finding": ("Found", "find"),
-    "frames": ("read_table",),
     "objects": ("as_data",),
     "options": ("NotALightCurve", "ReadOptions"),
     "reading": ("read", "read_file"),

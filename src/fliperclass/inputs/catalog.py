@@ -32,6 +32,7 @@ _RANGES = {
     "numax": (1e-9, 1e6),
     "logg": (-5, 15),
 }
+_BLUE, _RED = "gaiabp", "gaiarp"  # the TIC has the colour as two magnitudes
 _ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in ("TIC", "KIC", "EPIC")))
 
 
@@ -144,6 +145,8 @@ def _read(
     main_catalogues = set()
     for batch in table.batches(list(set(sources.values())), [*id_columns, *filter(None, [label])]):
         values = {column: batch[source] for column, source in sources.items()}
+        if _BLUE in values:
+            values["bp_rp"] = values.pop(_BLUE) - values.pop(_RED)
         if label:
             values[LABEL] = _label_codes(batch[label], labels)
         for id_column, owner in id_columns.items():
@@ -167,6 +170,8 @@ def _value_columns(table: Table, columns: Sequence[str], required: Sequence[str]
         keys = VALUE_COLUMNS.get(column, (parse(column).key,))
         if source := column if column in table.names else next((by_key[key] for key in keys if key in by_key), None):
             sources[column] = source
+    if "bp_rp" in columns and "bp_rp" not in sources and {_BLUE, _RED} <= by_key.keys():
+        sources |= {band: by_key[band] for band in (_BLUE, _RED)}
     missing = [column for column in required if column not in sources] or ([] if sources else columns)
     if missing:
         raise InputError(f"has no column named {' or '.join(missing)}; its columns are {', '.join(table.names[:20])}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fliperclass.errors import UsageError
+from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs.ids import canonical_id, is_mission_id
 from fliperclass.inputs.remote import is_url, listing
 
@@ -18,7 +18,7 @@ class Found(NamedTuple):
     path: str
     named: bool  # given by itself, not met in a folder or by a pattern: it is never skipped in silence
     size: int
-    mtime_ns: int  # for a URL, a number that changes when the object does
+    mtime_ns: int  # changes when the file does, even if a copy keeps its date; for a URL it is no time at all
 
 
 def find(paths: PathName | Iterable[PathName]) -> Iterator[Found]:
@@ -74,10 +74,7 @@ def _expand(path: str, in_list: bool = False) -> Iterator[Found]:
     elif os.path.lexists(path):
         yield from _local(path, True, set())
     elif _is_star_name(path):
-        from fliperclass.inputs.mast import download_star
-
-        for file in download_star(canonical_id(path)):
-            yield from _local(str(file), True, set())
+        yield from _downloaded(canonical_id(path))
     elif matches := sorted(_matches(path)):
         # `**` matches a folder and all within it, so there the folders need no search of their own.
         for match in matches:
@@ -85,6 +82,17 @@ def _expand(path: str, in_list: bool = False) -> Iterator[Found]:
                 yield from _local(match, not glob.has_magic(path), set())
     else:
         yield Found(path, True, 0, 0)  # reading it will give the error its row
+
+
+def _downloaded(star_id: str) -> Iterator[Found]:
+    from fliperclass.inputs.mast import download_star
+
+    try:
+        files = download_star(star_id)
+    except InputError as error:
+        raise UsageError(str(error)) from error
+    for file in files:
+        yield from _local(str(file), True, set())
 
 
 def _remote(url: str, in_list: bool) -> Iterator[Found]:
@@ -106,7 +114,7 @@ def _local(path: str, named: bool, entered: set[tuple[int, int]]) -> Iterator[Fo
         return
     if names is None:
         if named or stat.S_ISREG(status.st_mode):
-            yield Found(path, named, status.st_size, status.st_mtime_ns)
+            yield Found(path, named, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
     elif (folder := (status.st_dev, status.st_ino)) not in entered:
         prefix, entered = os.path.join(path, ""), entered | {folder}  # noqa: PTH118
         for name in names:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from unicodedata import normalize
 
 # Every way to write a catalogue before its number, as a pattern for text in lower case.
 PREFIXES = {
@@ -11,8 +12,7 @@ PREFIXES = {
     "Gaia DR3": r"gaia[ _-]?e?dr3",
     "Gaia DR2": r"gaia[ _-]?dr2",
 }
-SEPARATOR = r"[ \xa0_:#-]*"
-_ID = re.compile(f"(?:{'|'.join(f'({prefix})' for prefix in PREFIXES.values())}){SEPARATOR}([0-9]{{1,25}})")
+_ID = re.compile(f"(?:{'|'.join(f'({prefix})' for prefix in PREFIXES.values())})[ _:#-]*([0-9]{{1,25}})")
 _CATALOGUES = tuple(PREFIXES)
 _CANONICAL = re.compile(f"(?:{'|'.join(PREFIXES)}) [0-9]+")
 
@@ -28,7 +28,7 @@ _SUFFIXES = re.compile(r"(?<=.)(\.[A-Za-z][A-Za-z0-9]{0,7})?(\.(gz|bz2|xz))?$", 
 
 def canonical_id(text: str) -> str:
     """`tic0123` and `TIC-123` give `TIC 123`; any other name only loses the space around it."""
-    text = text.strip()
+    text = normalize("NFKC", text).strip()
     match = _ID.fullmatch(text.lower())
     if match is None:
         return text

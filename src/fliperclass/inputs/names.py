@@ -57,6 +57,7 @@ VALUE_COLUMNS = {  # each in order of preference
     "teff": ("teff", "teffk", "stteff", "ticteff", "teffgspphot", "teffval", "effectivetemperature", "temperature"),
     "teff_err": ("tefferr", "eteff", "tefferror", "tefferrk", "teffe", "errteff", "sigmateff", "tefferr1", "teffunc"),
     "mag": ("mag", "magnitude", "tmag", "tessmag", "kepmag", "kpmag", "kp"),
+    "bp_rp": ("bprp", "bprpmag"),
     "label": ("label",),
     "numax": ("numax", "numaxuhz"),
     "logg": ("logg",),

@@ -1,17 +1,24 @@
 """One file to its light curve or spectrum."""
 
+import json
 import os
 import re
+from contextlib import suppress
+from pathlib import Path
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.choice import is_star_table
+from fliperclass.inputs.header import number
 from fliperclass.inputs.ids import file_name, mission_id_in_name
 from fliperclass.inputs.interpret import interpret
 from fliperclass.inputs.options import NO_OPTIONS, NotALightCurve, ReadOptions
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import Table, open_table
 from fliperclass.lightcurve import LightCurve
+from fliperclass.metadata import Metadata
 from fliperclass.spectrum import Spectrum
+
+CACHE_NAME, TIC_NOTE = "fliperclass-mast", ".tic.json"
 
 _PACKED = r"(\.(gz|bz2|xz))?$"
 _FITS = re.compile(rf"\.(fits?|fts){_PACKED}", re.IGNORECASE)
@@ -50,7 +57,7 @@ def read_file(
             raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
         table = _open(Source(path, content), name)
         try:
-            return interpret(table, path, options, raw)
+            data = interpret(table, path, options, raw)
         except NotALightCurve as error:
             if mission_id_in_name(name) and _DATA.search(name) and not is_star_table(table.names):
                 raise InputError(f"{error}; its download may have failed") from error
@@ -60,6 +67,16 @@ def read_file(
     except InputError as error:
         error.args = (f"{name}: {error}",)
         raise
+    if CACHE_NAME in path:
+        _take_tic_teff(data.meta, Path(path).with_name(TIC_NOTE))
+    return data
+
+
+def _take_tic_teff(meta: Metadata, note: Path) -> None:
+    """A star that was downloaded by name has the TIC's temperature beside its files."""
+    with suppress(OSError, ValueError):
+        if (teff := number(json.loads(note.read_bytes()), "Teff")) > 0:
+            meta.teff, meta.teff_source = teff, "catalog"
 
 
 def _open(source: Source, name: str) -> Table:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ UNIX_EPOCH_JD = 2440587.5
 class Table(ABC):
     names: Sequence[str]
     units: Mapping[str, str | None] = {}
-    header: Header = {}  # keywords in capitals, as in FITS
+    header: Header = MappingProxyType({})  # keywords in capitals, as in FITS
     table_header: Header | None = None  # FITS has a second header, for the table itself
     format = "table"
     named = True  # False if the file has no names, and they are made up: col1, col2 ...

@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 from fliperclass.inputs.tables.base import UNIX_EPOCH_JD
 
@@ -10,8 +11,8 @@ BLANKS = ("", "nan", "NaN", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", 
 _BLANKS = {blank.lower() for blank in BLANKS} | {"–", "—", ".", "indef", "masked", "unknown", "n.a.", "\\n", "nat"}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _GROUPED = {
-    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' \xa0\u202f’]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' \xa0\u202f’]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' ’]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ’]\d{3})+(,\d*)?"),
 }
 _NUMBER = re.compile(r"[+\-−]?(?:(?:\d[\d.,]*|[.,]\d+)(?:[eEdD][+-]?\d+)?|nan|inf)|\d{4}-\d\d-\d\d[T ][\d:.]+Z?", re.I)
 
@@ -22,7 +23,7 @@ def is_number(cell: str) -> bool:
 
 def unwrap(cell: str) -> str:
     """Without padding, or the marks that make a spreadsheet keep it as text: ="123" and '123."""
-    cell = cell.strip()
+    cell = normalize("NFKC", cell).strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell.strip("'") if cell.startswith("'") else cell
@@ -40,6 +41,4 @@ def to_number(cell: str, decimal: str) -> float:
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86400 + UNIX_EPOCH_JD
     if grouped := _GROUPED[decimal].fullmatch(cell):
         cell = cell.replace(grouped[1][0], "")
-    elif decimal == "," and "." in cell:
-        raise ValueError(cell)
     return float(cell.replace(decimal, ".").lower().replace("d", "e"))  # Fortran writes 1.0D+03

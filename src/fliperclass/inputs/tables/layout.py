@@ -10,14 +10,14 @@ from fliperclass.inputs.names import is_known, is_unit, parse
 from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.cells import is_number
 
-COMMENT_MARKS = ("#", "%", "!", "//", "\\")
+COMMENT_MARKS = ("#", "%", "!", "//", "\\", "```")
 SPACE = " "  # as a delimiter, any run of blanks
 _DELIMITERS = "\t;|,"
 _ROWS_ENOUGH, _LINES_AT_MOST = 8, 200
 _RULE = re.compile(r"[-=+|:;,\s]*[-=]{3}[-=+|:;,\s]*")
 _DIGIT_FIRST = re.compile(r"\W{0,3}(?:[A-Za-z]{3,4} ?)?\d")
 _SPACED_DECIMAL_COMMAS = re.compile(r"\s*[+-]?\d+,\d+(\s+[+-]?\d+(,\d+)?([eE][+-]?\d+)?)+\s*")
-_DECIMAL_COMMA = re.compile(r"[+\-−]?[\d.]*,\d+([eE][+-]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+\-−]?[\d.\s]*,\d+([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
 _SPACED_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*-\s*24\d+(?:\.\d+)?)?(?:\s*[(\[][^)\]]*[)\]])?')
 
