@@ -12,6 +12,8 @@ from fliperclass.classes import CLASSES
 INK = "#1F2430"
 MUTED = "#667085"
 FAINT = "#C4C9D2"
+RAW = "#A3AAB6"  # data under a smoothed line
+GUIDE = "#2F7FD1"
 ALERT = "#C62F3E"
 
 TEFF_LABEL = r"$T_\mathrm{eff}$ (K)"
@@ -82,3 +84,9 @@ def class_title(name: str) -> str:
 def literal(text: str) -> str:
     """Users' text in a form that matplotlib will not read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def printable(text: str, longest: int) -> str:
+    """Text cut to one line that fits. Draw it with `parse_math=False`."""
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -1,0 +1,143 @@
+"""The panels in time: the light curve with what cleaning removed, and the folded curve."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from fliperclass.lightcurve import LightCurve
+from fliperclass.outputs.plots.axes import extremes, title
+from fliperclass.outputs.plots.style import ALERT, FAINT, GUIDE, INK, MUTED
+from fliperclass.signal import Segment
+from fliperclass.units import Floats, Integers
+
+MOST_POINTS = 20_000
+LONGEST_GAP_D, CLOSED_GAP_D = 15.0, 3.0  # a longer gap is drawn this short
+PHASE_BINS = 100
+
+
+class Timeline:
+    """Places times on an axis from which long gaps are cut."""
+
+    def __init__(self, time_d: Floats) -> None:
+        time_d = np.sort(time_d)
+        steps = np.diff(time_d)
+        gaps = np.flatnonzero(steps > LONGEST_GAP_D)
+        self.origin_d = 1000 * (time_d[0] // 1000) if abs(time_d[0]) > 1e4 else 0.0
+        self.starts_d = time_d[np.r_[0, gaps + 1]]
+        self.shifts_d = self.origin_d + np.r_[0, np.cumsum(steps[gaps] - CLOSED_GAP_D)]
+
+    def __call__(self, time_d: Floats) -> Floats:
+        return time_d - self.shifts_d[np.searchsorted(self.starts_d, time_d, side="right") - 1]
+
+    def label(self, axes: Axes) -> None:
+        since = f" − {self.origin_d:.0f}" if self.origin_d else ""
+        axes.set_xlabel(f"Time{since} (days)" + ("; long gaps are closed up" if len(self.starts_d) > 1 else ""))
+        if len(self.starts_d) == 1:
+            return
+        places = self(self.starts_d)
+        axes.vlines(places[1:] - CLOSED_GAP_D / 2, 0, 1, transform=axes.get_xaxis_transform(), color=FAINT, lw=0.6)
+        low, high = axes.get_xlim()
+        ticks: dict[float, str] = {}
+        for start_d, place, end in zip(self.starts_d, places, [*places[1:] - CLOSED_GAP_D, high], strict=True):
+            step_d = 10 * ceil((high - low) / 120)
+            for day in np.arange(ceil(start_d - self.origin_d), start_d - self.origin_d + end - place, step_d):
+                at = place + day - (start_d - self.origin_d)
+                if not ticks or at - max(ticks) > (high - low) / 14:
+                    ticks[at] = f"{day:.0f}"
+        axes.set_xticks(list(ticks), list(ticks.values()))
+
+
+def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequence[Segment]) -> None:
+    timeline = Timeline(np.concatenate([curve.time_d for curve in curves]))
+    cleaned = [(part.curve, part.detrended_ppm) for part in segments if part.curve and part.detrended_ppm is not None]
+    time_d = np.concatenate([curve.time_d for curve, _ in cleaned])
+    flux_ppm = np.concatenate([curve.flux_ppm for curve, _ in cleaned])
+    unit_ppm = _label_flux(axes, flux_ppm)
+    shown = thinned(flux_ppm)
+    _dots(axes, timeline(time_d[shown]), flux_ppm[shown] / unit_ppm, INK)
+
+    trends = [_trend(curve, detrended_ppm) for curve, detrended_ppm in cleaned]
+    trend_d, trend_ppm = np.concatenate(trends, axis=1)
+    axes.plot(timeline(trend_d), trend_ppm / unit_ppm, color=GUIDE, lw=1.2, label="slow trend, removed")
+
+    removed_d, removed_ppm = removed_points(curves, time_d)
+    low, high = _limits(flux_ppm, removed_ppm)
+    if len(removed_d):
+        shown = thinned(removed_ppm)
+        at_edge = np.clip(removed_ppm[shown], low, high) / unit_ppm  # wild points would flatten the rest
+        label = f"{len(removed_d):,} point{'s' * (len(removed_d) > 1)} removed"
+        style = {"ms": 3 if len(removed_d) < 200 else 2, "mew": 0.6, "color": ALERT, "rasterized": True}
+        axes.plot(timeline(removed_d[shown]), at_edge, "x", label=label, **style)
+    axes.set_ylim((low - 0.04 * (high - low)) / unit_ppm, (high + 0.04 * (high - low)) / unit_ppm)
+    axes.margins(x=0.01)
+    timeline.label(axes)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0.1, handlelength=1.4)
+    title(axes, "Light curve")
+
+
+def draw_fold(axes: Axes, curve: LightCurve, flux_ppm: Floats, period_d: float, colour: str, note: str) -> None:
+    """Phase zero is at the lowest light."""
+    unit_ppm = _label_flux(axes, flux_ppm)
+    phase = (curve.time_d - curve.time_d[0]) / period_d % 1
+    place = np.minimum((phase * PHASE_BINS).astype(int), PHASE_BINS - 1)
+    counts = np.bincount(place)
+    filled = counts > 0
+    centres, means = (np.bincount(place, values)[filled] / counts[filled] for values in (phase, flux_ppm))
+    zero = centres[means.argmin()]
+    shown = thinned(flux_ppm, MOST_POINTS // 3)
+    _dots(axes, *_repeated(phase[shown] - zero, flux_ppm[shown] / unit_ppm), MUTED)
+    axes.plot(*_repeated(centres - zero, means / unit_ppm), color=colour, lw=1.3)
+    axes.set(xlim=(-0.25, 1.25), xticks=[0, 0.5, 1], xlabel=f"Phase{note}")
+    title(axes, f"Folded at {period_d:.5g} days" if period_d > 0.1 else f"Folded at {1440 * period_d:.4g} minutes")
+
+
+def removed_points(curves: Sequence[LightCurve], kept_time_d: Floats) -> tuple[Floats, Floats]:
+    time_d = np.concatenate([curve.time_d for curve in curves])
+    removed = ~np.isin(time_d, kept_time_d)
+    return time_d[removed], np.concatenate([curve.flux_ppm for curve in curves])[removed]
+
+
+def thinned(flux: Floats, most: int = MOST_POINTS) -> Integers:
+    """The places of about `most` points: a fair sample, and the extremes that show eclipses and flares."""
+    if len(flux) <= most:
+        return np.arange(len(flux))
+    sample = np.random.default_rng(0).integers(len(flux), size=most)  # an even stride would beat with a period
+    return np.union1d(sample, extremes(flux, np.linspace(0, len(flux), most // 40, endpoint=False, dtype=np.int64)))
+
+
+def _trend(curve: LightCurve, detrended_ppm: Floats) -> Floats:
+    """Times and values of the trend, with a break at the end."""
+    taken = np.linspace(0, len(detrended_ppm) - 1, 100, dtype=int)
+    time_d, trend_ppm = curve.time_d[taken], curve.flux_ppm[taken] - detrended_ppm[taken]
+    gaps = np.flatnonzero(np.diff(time_d, append=np.inf) > 1.0) + 1
+    return np.array([np.insert(time_d, gaps, time_d[gaps - 1]), np.insert(trend_ppm, gaps, np.nan)])
+
+
+def _limits(kept_ppm: Floats, removed_ppm: Floats) -> tuple[float, float]:
+    low, high = kept_ppm.min(), kept_ppm.max()
+    room = 0.4 * (high - low)
+    return max(removed_ppm.min(initial=low), low - room), min(removed_ppm.max(initial=high), high + room)
+
+
+def _repeated(phase: Floats, values: Floats) -> tuple[Floats, Floats]:
+    phase, values = np.concatenate([phase % 1 + turn for turn in (-1, 0, 1)]), np.tile(values, 3)
+    order = np.argsort(phase)
+    order = order[abs(phase[order] - 0.5) < 0.8]
+    return phase[order], values[order]
+
+
+def _label_flux(axes: Axes, flux_ppm: Floats) -> float:
+    """Choose a unit that keeps the ticks short, and give its size in ppm."""
+    reach_ppm = abs(flux_ppm).max()
+    unit, size_ppm = ("ppm", 1.0) if reach_ppm < 2500 else ("ppt", 1e3) if reach_ppm < 5e4 else ("%", 1e4)
+    axes.set_ylabel(f"Flux ({unit})")
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return size_ppm
+
+
+def _dots(axes: Axes, x: Floats, y: Floats, colour: str) -> None:
+    size, alpha = (1.7, 0.85) if len(x) < 3000 else (1.2, 0.6) if len(x) < 9000 else (1.0, 0.4)
+    axes.plot(x, y, "o", ms=size, mew=0, color=colour, alpha=alpha, rasterized=True)

@@ -1,0 +1,77 @@
+"""The panels on where a star stands among the classes: the Teff-FliPer plane, and the probabilities."""
+
+from collections.abc import Mapping
+from math import isfinite, log
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from fliperclass.outputs.plots.axes import decades, title
+from fliperclass.outputs.plots.style import FP07_LABEL, INK, MUTED, TEFF_LABEL, Look, printable
+
+MOST_CLASSES = 14
+_TEFF_TICKS_K = (5000, 10000, 20000, 3000, 40000, 7000, 4000, 100000, 2000, 1000)  # the first have right of way
+
+
+def draw_plane(axes: Axes, row: Mapping[str, Any], plane: Mapping[str, Any], looks: Mapping[str, Look]) -> None:
+    """`plane` holds training stars by class. The probabilities beside this panel are its legend."""
+    teff_k, fp07 = row["teff"], row["fp07"]
+    corners = [(3500.0, 1.0), (9000.0, 1e4), (teff_k, fp07)]
+    for name in sorted(plane, key=lambda name: name == row["class_name"]):
+        points = np.reshape(plane[name], (-1, 2))
+        points = points[(points > 0).all(axis=1)]
+        if len(points):
+            own, look = name == row["class_name"], looks[name]
+            axes.plot(
+                *points.T, look.marker, color=look.colour, ms=2.8 if own else 2.3, mew=0, alpha=0.9 if own else 0.5
+            )
+            corners += [*np.quantile(points, [0.02, 0.98], axis=0)]
+    spread = np.where(np.array(corners) > 0, corners, np.nan)
+    (cool_k, low), (hot_k, high) = np.nanmin(spread, axis=0) / (1.12, 5), np.nanmax(spread, axis=0) * (1.12, 5)
+    axes.set(xscale="log", yscale="log", xlim=(hot_k, cool_k), ylim=(low, high), xlabel=TEFF_LABEL, ylabel=FP07_LABEL)
+    ticks_k = _teff_ticks(cool_k, hot_k)
+    axes.set_xticks(ticks_k, map(str, ticks_k))
+    axes.xaxis.set_minor_locator(NullLocator())
+    decades(axes.yaxis, low, high)
+
+    level = fp07 if fp07 > 0 else low
+    if isfinite(teff_k):
+        colour = looks[row["class_name"]].colour
+        axes.plot(teff_k, level, "o", ms=17, color="white", mew=0, alpha=0.75, clip_on=False, zorder=3)
+        axes.plot(teff_k, level, "*", ms=14, mfc=colour, mec=INK, mew=0.9, clip_on=False, zorder=4)
+    else:
+        axes.axhline(level, color=INK, lw=1.2, ls=(0, (4, 2)), clip_on=False, zorder=4)
+    cautions = ["no Teff"] * (not isfinite(teff_k)) + ["under the noise"] * (not fp07 > 0)
+    axes.text(1, 1.03, ", ".join(cautions), transform=axes.transAxes, ha="right", size=8, color=MUTED)
+    title(axes, "Teff–FliPer plane" if len(cautions) < 2 else "Plane")
+
+
+def draw_probabilities(axes: Axes, probabilities: Mapping[str, float], looks: Mapping[str, Look]) -> None:
+    """A list, likeliest first, in which each name stands on a bar as long as its probability."""
+    ranked = sorted(probabilities, key=lambda name: -probabilities[name])[:MOST_CLASSES]
+    for place, name in enumerate(ranked):
+        look, probability = looks[name], probabilities[name]
+        style = {"va": "center_baseline", "size": 8, "color": INK if probability >= 0.005 else MUTED}
+        style["weight"] = "bold" if place == 0 else "normal"
+        axes.plot(-0.055, place, look.marker, color=look.colour, ms=5.5, mew=0)
+        axes.text(0.02, place, printable(look.title, 23), parse_math=False, **style)
+        if probability >= 0.005:
+            axes.barh(place, probability, height=0.88, color=look.colour, alpha=0.35, lw=0)
+            axes.text(0.985, place, share(probability), ha="right", **style)
+    axes.set(xlim=(-0.1, 1), ylim=(max(len(ranked), 12) - 0.5, -0.5))
+    axes.set_axis_off()
+    title(axes, "Probability")
+
+
+def share(probability: float) -> str:
+    return ">0.99" if probability > 0.995 else f"{probability:.2f}"
+
+
+def _teff_ticks(cool_k: float, hot_k: float) -> list[int]:
+    ticks_k: list[int] = []
+    for tick_k in _TEFF_TICKS_K:
+        if cool_k < tick_k < hot_k and all(abs(log(tick_k / other, hot_k / cool_k)) > 0.17 for other in ticks_k):
+            ticks_k.append(tick_k)
+    return ticks_k

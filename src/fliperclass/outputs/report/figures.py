@@ -1,0 +1,79 @@
+"""The stars' plots, drawn from their light curves in worker processes."""
+
+from dataclasses import replace
+from functools import partial
+from math import isclose
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from fliperclass.errors import UsageError
+from fliperclass.inputs import is_url
+from fliperclass.models import DEFAULT_MODEL, Model, load_model
+from fliperclass.models.files import ModelLike
+from fliperclass.outputs.columns import FLIPER_COLUMNS, Row
+from fliperclass.outputs.plots.star import star_figure
+from fliperclass.outputs.tables import files_of
+from fliperclass.pipeline import model_of, reinspect
+from fliperclass.pipeline.parallel import ordered_map
+
+DPI = 150  # sharp at laptop width on a dense screen
+MEASURED = {*FLIPER_COLUMNS, "noise"}  # a figure needs these, and a table may have been cut down
+WEBP = {"quality": 85, "method": 1}
+
+
+def draw_all(stars: pd.DataFrame, folder: Path, model: ModelLike | None, jobs: int | None) -> pd.DataFrame:
+    """For each star, the name of its image in `folder` and what went wrong; either may be empty."""
+    rows = stars.to_dict("records")
+    examples = {_model_key(row): row for row in rows}
+    models = {key: _find_model(row) if model is None else load_model(model) for key, row in examples.items()}
+    drawn = ordered_map(partial(_attempt, folder=folder, models=models), enumerate(rows), jobs)
+    progress = tqdm(drawn, total=len(rows), unit=" plots", disable=None, leave=False)
+    return pd.DataFrame(list(progress), index=stars.index, columns=["plot", "plot_problem"], dtype=object)
+
+
+def _model_key(row: Row) -> tuple[str, str]:
+    return row["model"], row["model_file"]
+
+
+def _find_model(row: Row) -> Model:
+    try:
+        return model_of(row)
+    except UsageError:  # any model serves to read the data again, and `_draw` notices that it is another
+        return load_model(DEFAULT_MODEL)
+
+
+def _attempt(numbered: tuple[int, Row], folder: Path, models: dict[tuple[str, str], Model]) -> tuple[str, str]:
+    number, row = numbered
+    try:
+        return _draw(row, models[_model_key(row)], folder / f"star-{number}.webp")
+    except OSError:
+        raise  # a full disk is not one star's fault
+    except Exception as error:  # one star must not end the report
+        return "", f"The plots could not be drawn: {type(error).__name__}: {error}"
+
+
+def _draw(row: Row, model: Model, image: Path) -> tuple[str, str]:
+    """The figure always shows the table's answer. The model adds its reasons only if it gives that answer again."""
+    star = reinspect(row, model)
+    moved = [path for path in files_of(row) if not is_url(path) and not Path(path).exists()]
+    problem = f"A light curve has moved or was deleted: {', '.join(moved)}" if moved else ""
+    if star.row["status"] != "ok":
+        return "", problem or f"The light curve could not be read again: {star.row['message']}"
+
+    same_data = not _differ(star.row, row, "n_points") and not _differ(star.row, row, "rms_ppm")
+    same_model = star.row["model"] == row["model"] and star.row["class_name"] == row["class_name"]
+    same_model &= not _differ(star.row, row, "probability")
+    if not same_data:
+        problem = problem or "The light curve has changed since it was classified."
+    elif not same_model:
+        problem = problem or f"The table's model ({row['model']}) was not found, so no reasons are given. See --model."
+    measured = {name: value for name, value in star.row.items() if name in MEASURED and pd.isna(row[name])}
+    shown = replace(star, row=row | measured)
+    star_figure(shown, with_model=same_model).savefig(image, dpi=DPI, pil_kwargs=WEBP)
+    return image.name, problem
+
+
+def _differ(found: Row, stored: Row, column: str) -> bool:
+    return pd.notna(stored[column]) and not isclose(found[column], stored[column], rel_tol=0.01)
