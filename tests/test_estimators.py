@@ -35,8 +35,8 @@ def test_the_transformer_passes_the_checks_that_apply(check):
 
 
 def test_a_pipeline_cross_validates_on_paths_and_on_curves(tmp_path):
-    labels = write_toy_stars(tmp_path, a_class=6)
-    paths, y = [tmp_path / f"TIC{k}.csv" for k in range(1, 13)], pd.read_csv(labels).label
+    labels = write_toy_stars(tmp_path)
+    paths, y = [tmp_path / f"TIC{k}.csv" for k in range(1, 21)], pd.read_csv(labels).label
     pipeline = make_pipeline(FliperFeatures(catalog=labels), FliperClassifier(n_estimators=20))
     for stars in (paths, np.array(list(map(str, paths))), [fliperclass.read(path) for path in paths]):
         assert cross_val_score(clone(pipeline), stars, y, cv=2, error_score="raise").tolist() == [1, 1]

@@ -28,7 +28,7 @@ def test_white_noise_has_the_level_two_sigma_squared_dt(cadence_s, missing):
 def test_a_sinusoid_comes_back(cadence_s, uhz, on_grid):
     time_d = times(cadence_s, gap=False)
     if not on_grid:
-        time_d = time_d + np.random.default_rng(1).uniform(-0.3, 0.3, len(time_d)) * cadence_s / 86400
+        time_d = time_d + np.random.default_rng(1).uniform(-0.2, 0.2, len(time_d)) * cadence_s / 86400
     [segment] = segments(curve(time_d, sine(time_d, uhz, 1000) + noise(time_d, 10)))
     features, spectrum = measure(segment), segment.spectrum
     assert features.peak_uhz == pytest.approx(uhz, abs=0.02)

@@ -111,7 +111,7 @@ def _time_keywords(table: Table, samples: Samples) -> None:
 
 def _without_trend(flux: Floats, trend: Floats) -> Floats:
     finite = trend[np.isfinite(trend)]
-    return flux - trend + (scales.median(finite) if len(finite) else math.nan)
+    return flux - trend + (float(np.median(finite)) if len(finite) else math.nan)
 
 
 def _check_not_a_counter(flux: Floats, choice: Choice) -> None:

@@ -13,13 +13,14 @@ from fliperclass.inputs import scales
 from fliperclass.inputs.options import DAYS_IN, check_rows
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
+from fliperclass.signal.robust import median, sample
 from fliperclass.units import Floats, Integers
 
 PLACEHOLDERS = frozenset(
     {0.0, -1.0, -99.0, -99.9, -99.99, -999.0, -9999.0, -99999.0, 99.0, 99.9, 99.99, 99.999, 9999.0}
 )
 LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
-ERROR_SAMPLES = 7
+ERROR_SAMPLES = 5
 
 
 @dataclass(slots=True)
@@ -143,7 +144,7 @@ def _measured(flux: Floats) -> NDArray[np.bool_] | None:
 def _raw_ppm(raw: Floats | None) -> Floats | None:
     if raw is None:
         return None
-    level = scales.median(raw[:: len(raw) // 256 + 1])  # only its slow changes are used, so a sample will do
+    level = median(sample(raw, 255))  # only its slow changes are used, so a sample will do
     if not level > 0:
         return None
     raw -= level

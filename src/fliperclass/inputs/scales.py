@@ -8,6 +8,7 @@ from fliperclass.errors import InputError
 from fliperclass.inputs.header import MISSION_OF
 from fliperclass.inputs.options import DAYS_IN
 from fliperclass.inputs.products import BKJD, BTJD
+from fliperclass.signal.robust import median
 from fliperclass.units import SECONDS_PER_DAY, Floats
 
 CADENCES_S = {20.0: "TESS", 120.0: "TESS", 200.0: "TESS", 600.0: "TESS", 1800.0: "TESS"}
@@ -19,14 +20,6 @@ PPM_IN = {"relative": 1e6, "percent": 1e4, "ppt": 1e3, "ppm": 1.0}
 MAGNITUDES_IN = {"mag": 1.0, "mmag": 1e-3}
 NOISE_RANGE_PPM = (8.0, 3e5)  # from point to point: the brightest star at 30 minutes, and the faintest worth keeping
 MAGNITUDE_RANGE = (1.5, 25.0)
-
-
-def median(values: Floats) -> float:
-    """As np.median, at a fraction of its cost."""
-    middle = len(values) // 2
-    parted = values.copy()
-    parted.partition(middle)
-    return float(parted[middle] if len(values) % 2 else 0.5 * (parted[middle] + parted[:middle].max()))
 
 
 def typical_step(values: Floats) -> float:

@@ -118,7 +118,7 @@ def _oversampling(psd: Floats) -> int:
 
 def _on_grid(frequency: Floats, psd: Floats) -> tuple[Floats, float]:
     """Bins move by half a step at most. Those missing take their neighbours' power."""
-    steps = np.rint(np.diff(frequency) / scales.median(np.diff(frequency)))
+    steps = np.rint(np.diff(frequency) / np.median(np.diff(frequency)))
     step = float((frequency[-1] - frequency[0]) / steps.sum())
     bins = np.append(0, steps.cumsum())
     if bins[-1] > 1.05 * len(bins) or np.abs((frequency - frequency[0]) / step - bins).max() > 0.5:

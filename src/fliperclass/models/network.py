@@ -84,7 +84,7 @@ def _layer(inputs: Singles, weights: Singles, biases: Singles, lowest: float, ou
 
 @kernel
 def strangeness(rows: Singles, centres: Singles, radii: Singles) -> Floats:
-    """Each row's distance from the nearest cluster of training curves, in that cluster's radii."""
+    """Each row's distance from the nearest cluster of training curves, in its radii; any value under 1 if inside one."""
     result = np.empty(len(rows))
     for r in range(len(rows)):
         nearest, row = np.inf, rows[r]
@@ -93,7 +93,7 @@ def strangeness(rows: Singles, centres: Singles, radii: Singles) -> Floats:
             for i in range(len(centre)):
                 squares += (row[i] - centre[i]) * (row[i] - centre[i])
             nearest = min(nearest, np.sqrt(squares) / radii[k])
-            if nearest < 0.5:  # plainly familiar
+            if nearest < 1:
                 break
         result[r] = nearest
     return result

@@ -9,7 +9,8 @@ from fliperclass import scaling
 from fliperclass.seismology.calibration import Calibration, shipped
 from fliperclass.seismology.measurement import Measurement, measure
 from fliperclass.seismology.model import HUMP
-from fliperclass.signal.segment import Segment
+from fliperclass.seismology.vetting import is_solar_like
+from fliperclass.signal import Segment
 from fliperclass.units import Floats
 
 FALSE_ALARM_LIMIT = 0.01
@@ -43,7 +44,7 @@ def analyse(
     calibration = calibration or shipped()
     found = measure(segments, calibration)
     testable = found.numax_uhz >= found.lowest_uhz
-    false_alarm = _false_alarm(found.log_odds, calibration) if testable and found.solar_like else 1.0
+    false_alarm = _false_alarm(found.log_odds, calibration) if testable and is_solar_like(found.hump) else 1.0
     detected = false_alarm < FALSE_ALARM_LIMIT
     numax, error = _numax(found, detected, calibration)
     if detected:
@@ -54,7 +55,7 @@ def analyse(
         verdict = "not_detected"
     if not numax >= found.lowest_uhz:
         numax = error = nan
-    snr = found.hump.snr if testable and found.solar_like else nan
+    snr = found.hump.snr if testable and is_solar_like(found.hump) else nan
     return Seismic(verdict, snr, false_alarm, numax, numax * error, *_gravity(numax, error, teff_k, teff_err_k))
 
 
@@ -81,7 +82,7 @@ def _false_alarm(log_odds: float, calibration: Calibration) -> float:
 
 def _numax(found: Measurement, detected: bool, calibration: Calibration) -> tuple[float, float]:
     """numax and its relative error, if oscillations or granulation give one."""
-    if not (detected or (found.solar_like and found.granulation_log_odds > GRANULATION_LOG_ODDS)):
+    if not (detected or (is_solar_like(found.hump) and found.granulation_log_odds > GRANULATION_LOG_ODDS)):
         return nan, nan
     error = hypot(calibration.error_scale * found.error, calibration.error_floor)
     error = sqrt(error**2 + found.ambiguity**2)

@@ -18,7 +18,7 @@ BINS = 80  # 5% wide at 30 minutes and 10% at 2: always finer than a hump
 IMAGES = 3  # a frequency and the two nearest that alias onto it
 PARAMETERS = 10
 LOWEST_UHZ = 1.0  # detrending has taken the power below
-CLIP = 10.0  # times the local level; noise passes it once in 20,000 frequencies
+CLIP = 20.0  # times the local level: above all but the very highest modes of a giant
 NEIGHBOURS = 6  # the local level comes from at least this many frequencies on each side
 
 # One record a spectrum. Fixed sizes let the compiler unroll and vectorise every loop over bins.
@@ -31,13 +31,13 @@ BINNED = np.dtype(
         ("power", single, BINS),  # mean after clipping, ppm²/µHz
         ("raw", single, BINS),  # mean before clipping
         ("highest", single, BINS),
-        ("white", single, BINS),  # the shapes that the white and slow parameters scale
-        ("slow", single, BINS),
         ("model", single, BINS),  # from here on, the fit's working space
         ("terms", single, (PARAMETERS, BINS)),
         ("edges", np.int32, BINS + 1),
         ("gain", single),  # the star's power here, over that in Kepler's band without dilution
-        ("padding", single, 14),  # to whole cache lines
+        ("white", single),  # the levels that the white and slow parameters scale
+        ("slow", single),
+        ("padding", single, 12),  # to whole cache lines
     ]
 )
 Binned = NDArray[Any]
@@ -68,7 +68,7 @@ def _layout(size: int, step_uhz: float, cadence_s: float) -> Binned:
     response = smearing(images, cadence_s) ** 2
     response[2] = np.maximum(1 - response[0] - response[1], 0)  # the last image stands for all further ones
     layout["frequency"], layout["response"], layout["log_frequency"] = images, response, np.log(centre)
-    layout["edges"], layout["count"], layout["white"], layout["slow"] = edges, np.diff(edges), 1, 1
+    layout["edges"], layout["count"] = edges, np.diff(edges)
     return layout
 
 
@@ -100,3 +100,5 @@ def _fill(records: Binned, index: int, layout: Binned, psd: Floats, independent:
         size = max(len(values), 1)
         record.power[i], record.raw[i], record.highest[i] = clipped / size + 1e-9, raw / size, highest
         record.count[i] *= independent
+        if len(values):  # the last to be set stands: the level at the top of the spectrum
+            record.white = record.slow = min(record.power[i], record.power[max(i - 1, 0)])

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fliperclass import scaling
-from fliperclass.seismology.model import FIRST_ROW, ROW_STEP, ROWS
+from fliperclass.seismology.model import FIRST_NODE, NODE_STEP, NODES
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")
@@ -18,8 +18,8 @@ FWHM_PER_SIGMA = 2.3548
 PRIOR = np.array(
     [
         # WHITE SLOW SLOPE NUMAX POWER BALANCE KNEE_1 KNEE_2 HUMP WIDTH
-        [0.0, 0.0, 2.0, 4.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-        [1.0, 3.0, 0.7, 2.0, 0.35, 0.25, 0.15, 0.12, 0.45, 0.15],
+        [0.0, 1.5, 2.0, 4.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        [1.0, 3.5, 0.7, 2.0, 0.4, 0.25, 0.15, 0.08, 0.5, 0.15],
     ]
 )
 
@@ -35,14 +35,14 @@ class Calibration:
     table: Floats = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        log_numax = FIRST_ROW + ROW_STEP * np.arange(ROWS)
+        log_numax = FIRST_NODE + NODE_STEP * np.arange(NODES)
         numax = np.exp(log_numax)
         power, balance, shift_1, shift_2, hump, width = (
             np.interp(log_numax, np.log(self.knots_uhz), column) for column in np.transpose(self.offsets)
         )
         amplitude = scaling.granulation_amplitude_ppm(numax)
         knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax) * np.exp([shift_1, shift_2])
-        self.table = np.column_stack(
+        self.table = np.array(
             [
                 np.log(scaling.harvey_psd(0, amplitude, knee_1)) + power + balance,
                 np.log(knee_1),

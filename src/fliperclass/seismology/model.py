@@ -18,42 +18,44 @@ WHITE, SLOW, SLOPE, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HUMP, WIDTH = range(1
 NOISE, GRANULATION, OSCILLATIONS = 3, 8, 10
 PIVOT_UHZ = 3.0  # SLOW is the power law's level here
 
-# The columns of the table, all logarithms, and its rows, evenly spaced in log numax.
+# The relations in the table, all logarithms, and the nodes at which they are given, evenly spaced in log numax.
 LEVEL_1_AT, KNEE_1_AT, LEVEL_2_AT, KNEE_2_AT, HEIGHT_AT, SIGMA_AT = range(6)
-FIRST_ROW, ROW_STEP, ROWS = 0.0, 0.25, 39  # 1 to 13,000 µHz
+FIRST_NODE, NODE_STEP, NODES = 0.0, 0.25, 39  # 1 to 13,000 µHz
+
+# Callers pass these constants as np.int64(...): numba would compile a kernel afresh for each literal.
 
 Record = Any  # one element of a Binned array
 
 
 @kernel
-def look_up(table: Floats, log_numax: float, column: int) -> tuple[float, float]:
+def look_up(relation: Floats, log_numax: float) -> tuple[float, float]:
     """A relation's value, and its slope against log numax."""
-    position = (log_numax - FIRST_ROW) / ROW_STEP
-    row = min(max(int(position), 0), ROWS - 2)
-    rise = table[row + 1, column] - table[row, column]
-    return table[row, column] + (position - row) * rise, rise / ROW_STEP
+    position = (log_numax - FIRST_NODE) / NODE_STEP
+    node = min(max(int(position), 0), NODES - 2)
+    rise = relation[node + 1] - relation[node]
+    return relation[node] + (position - node) * rise, rise / NODE_STEP
 
 
 @kernel
 def set_noise(record: Record, theta: Floats) -> None:
     """Start the model with the noise. Here and below, `terms` gets the model's derivative by each parameter."""
-    white, level, slope = exp(single(theta[WHITE])), single(theta[SLOW]), single(theta[SLOPE])
+    white, level, slope = record.white * exp(single(theta[WHITE])), single(theta[SLOW]), single(theta[SLOPE])
     for i in range(BINS):
         distance = single(np.log(PIVOT_UHZ)) - record.log_frequency[i]
-        slow = record.slow[i] * exp(level + slope * distance)
-        record.terms[WHITE, i] = white * record.white[i]
+        slow = record.slow * exp(level + slope * distance)
+        record.terms[WHITE, i] = white
         record.terms[SLOW, i] = slow
         record.terms[SLOPE, i] = slow * distance
-        record.model[i] = white * record.white[i] + slow
+        record.model[i] = white + slow
 
 
 @kernel
 def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
     """Add both terms, smeared and aliased. Moving a knee keeps its term's variance."""
-    level_1, level_1_slope = look_up(table, theta[NUMAX], LEVEL_1_AT)
-    level_2, level_2_slope = look_up(table, theta[NUMAX], LEVEL_2_AT)
-    knee_1, knee_1_slope = look_up(table, theta[NUMAX], KNEE_1_AT)
-    knee_2, knee_2_slope = look_up(table, theta[NUMAX], KNEE_2_AT)
+    level_1, level_1_slope = look_up(table[LEVEL_1_AT], theta[NUMAX])
+    level_2, level_2_slope = look_up(table[LEVEL_2_AT], theta[NUMAX])
+    knee_1, knee_1_slope = look_up(table[KNEE_1_AT], theta[NUMAX])
+    knee_2, knee_2_slope = look_up(table[KNEE_2_AT], theta[NUMAX])
     top_1 = record.gain * exp(single(level_1 + theta[POWER] + theta[BALANCE] - theta[KNEE_1]))
     top_2 = record.gain * exp(single(level_2 + theta[POWER] - theta[KNEE_2]))
     time_1, time_2 = exp(single(-knee_1 - theta[KNEE_1])), exp(single(-knee_2 - theta[KNEE_2]))
@@ -83,8 +85,8 @@ def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
 @kernel
 def add_hump(record: Record, theta: Floats, table: Floats) -> None:
     """Add a Gaussian and its reflection about the Nyquist frequency. Widening it keeps its power."""
-    height, height_slope = look_up(table, theta[NUMAX], HEIGHT_AT)
-    sigma, sigma_slope = look_up(table, theta[NUMAX], SIGMA_AT)
+    height, height_slope = look_up(table[HEIGHT_AT], theta[NUMAX])
+    sigma, sigma_slope = look_up(table[SIGMA_AT], theta[NUMAX])
     top = record.gain * exp(single(height + theta[POWER] + theta[HUMP] - theta[WIDTH]))
     numax, narrowness = exp(single(theta[NUMAX])), exp(single(-sigma - theta[WIDTH]))
     for i in range(BINS):

@@ -21,13 +21,13 @@ def sample_of(stars: Iterable[LabelledStar], seed: int) -> Sample:
     for star in stars:
         try:
             features = measure(random_segment(star, seed), wide=False)
-            examples.append((star.star_id, Example(star.label, features, star.teff, tuple(star.extra))))
+            examples.append(Example(star.label, features, star.teff, tuple(star.extra), star.star_id))
         except InputError as error:
             failures.append(f"{star.star_id}: {error}")
     if not examples and failures:
         raise UsageError(f"none of the labelled stars can be used; {failures[0]}")
     warn_left_out("stars that could not be measured", failures)
-    return Sample(example for _, example in sorted(examples, key=lambda pair: pair[0]))
+    return Sample(sorted(examples, key=lambda example: example.star_id))
 
 
 def random_segment(star: LabelledStar, seed: int) -> Segment:

@@ -1,7 +1,7 @@
 """Labelled stars as the paper's forest learns from them: one sector-length piece each."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,8 @@ class Example:
     label: str
     features: Features
     teff_k: float
-    extra: Sequence[float] = field(default_factory=tuple)
+    extra: Sequence[float] = ()
+    star_id: str = ""
     simulated: bool = False
 
 

@@ -163,7 +163,7 @@ def _arrow_options(
 ) -> tuple[Any, Any, Any]:
     types = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(text, pa.string())
     return (
-        arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=8 * _BLOCK_CHARS),
+        arrow_csv.ReadOptions(use_threads=False, column_names=names),
         arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
         arrow_csv.ConvertOptions(
             column_types=types, include_columns=list(types), null_values=BLANKS, decimal_point=decimal

@@ -1,0 +1,1 @@
+"""Speed and memory, measured through the command. See docs/benchmarks.md."""

@@ -1,0 +1,37 @@
+"""Samples of simulated stars. Each star has a seed of its own, so the number of processes changes nothing."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from fliperclass.features import measure
+from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.signal import segment
+from fliperclass.simulation import LABELS, draw_observation, draw_star, observe
+from fliperclass.spectrum import Spectrum
+from fliperclass.training.sample import Example, Sample
+
+Settings = Sequence[Mapping[str, Any]]  # what to fix in an observation; stars take the entries in turn
+_STARS_A_TASK = 250
+
+
+def simulated_sample(counts: Mapping[str, int], settings: Settings, seed: int, jobs: int | None = 1) -> Sample:
+    stars = [(label, number) for label, count in counts.items() for number in range(count)]
+    tasks = [stars[start : start + _STARS_A_TASK] for start in range(0, len(stars), _STARS_A_TASK)]
+    return Sample(chain.from_iterable(ordered_map(partial(_examples, settings, seed), tasks, jobs)))
+
+
+def simulated_star(label: str, number: int, settings: Settings, seed: int) -> tuple[Example, Spectrum]:
+    """A class's star of this number, at a magnitude at which such stars are studied unless the settings say."""
+    rng = np.random.default_rng([seed, LABELS.index(label), number])
+    star = draw_star(label, rng)
+    observation = draw_observation(rng, **{"tmag": star.tmag, **settings[number % len(settings)]})
+    piece = segment(observe(star, observation, rng).curve)
+    return Example(label, measure(piece), star.catalog_teff, simulated=True), piece.spectrum
+
+
+def _examples(settings: Settings, seed: int, stars: Sequence[tuple[str, int]]) -> list[Example]:
+    return [simulated_star(label, number, settings, seed)[0] for label, number in stars]

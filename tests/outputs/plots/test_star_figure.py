@@ -1,0 +1,162 @@
+import io
+import re
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up_results import pulsation, write_curve
+
+import fliperclass
+from fliperclass import InputError, LightCurve, Spectrum, UsageError
+from fliperclass.cli import main
+from fliperclass.outputs.plots.axes import extremes, number
+from fliperclass.outputs.plots.curves import Timeline, thinned
+from fliperclass.outputs.plots.spectra import mean_spectrum
+
+
+def curve(teff=6900, star_id="test", **shape):
+    return LightCurve(*pulsation(**shape), flux_unit="ppm", teff=teff, star_id=star_id)
+
+
+def panels(figure):
+    return {axes.get_label(): axes for axes in figure.axes}
+
+
+def texts(figure):
+    figure.savefig(io.BytesIO(), format="raw", dpi=30)
+    return [text.get_text() for text in figure.findobj(matplotlib.text.Text)]
+
+
+def labelled_line(axes, words):
+    return next(line for line in axes.lines if words in line.get_label())
+
+
+def run(*words):
+    return CliRunner().invoke(main, ["plot", *map(str, words)], catch_exceptions=False)
+
+
+def test_the_figure_shows_the_tables_numbers():
+    star = curve()
+    row, figure = fliperclass.classify(star).iloc[0], fliperclass.plot(star)
+    axes, shown = panels(figure), texts(figure)
+    assert list(axes) == ["fold", "light curve", "spectrum", "plane", "probabilities"]
+    assert float(axes["fold"].get_title("left").split()[2]) == pytest.approx(0.55, rel=1e-3)
+    assert labelled_line(axes["spectrum"], "noise").get_ydata()[0] == pytest.approx(row["noise"])
+    assert axes["plane"].lines[-1].get_xydata()[0] == pytest.approx([6900, row["fp07"]])
+    assert axes["probabilities"].patches[0].get_width() == pytest.approx(row["probability"])
+    for column in ("fp07", "fp7", "fp20", "fp50"):
+        assert any(number(row[column]) in text for text in shown)
+    assert any(text.startswith("Weighed most: ") for text in shown)
+
+
+def test_removed_points_are_marked():
+    time_d, flux_ppm = pulsation(period_d=3.0, amplitude_ppm=1000)
+    flux_ppm[[300, 700]] += 5e4
+    axes = panels(fliperclass.plot(LightCurve(time_d, flux_ppm, flux_unit="ppm")))["light curve"]
+    assert list(labelled_line(axes, "2 points removed").get_xdata()) == pytest.approx(time_d[[300, 700]])
+
+
+def test_a_real_giant_shows_its_oscillations(shared):
+    figure = fliperclass.plot(next((shared / "stars/kepler").glob("KIC10001796*")), catalog=shared / "stars/labels.csv")
+    axes = panels(figure)
+    assert "oscillations" in axes
+    assert labelled_line(axes["spectrum"], "max").get_xdata()[0] == pytest.approx(33.1, rel=0.15)  # Yu et al. 2018
+
+
+def test_a_spectrum_without_teff():
+    figure = fliperclass.plot(fliperclass.power_spectrum(curve(teff=np.nan)))
+    assert "light curve" not in panels(figure)
+    assert "no Teff" in texts(figure)
+
+
+def test_sectors_years_apart_at_two_cadences_share_one_axis():
+    sectors = [curve(star_id="TIC 1"), curve(star_id="TIC 1", start_d=2500.0, cadence_s=600)]
+    figure = fliperclass.plot(sectors)
+    axes = panels(figure)["light curve"]
+    assert np.ptp(axes.get_xlim()) < 60
+    assert {"1400", "2500", "Mean of 2 spectra"} <= set(texts(figure))
+
+
+def test_a_lightkurve_curve():
+    import lightkurve
+
+    time_d, flux_ppm = pulsation()
+    assert "fold" in panels(fliperclass.plot(lightkurve.LightCurve(time=time_d, flux=1 + 1e-6 * flux_ppm)))
+
+
+def test_dollars_stay_text_and_the_users_settings_play_no_part():
+    star_id = r"$\nosuchcommand$ a_b <i>"
+    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "figure.autolayout": True}):
+        before = dict(matplotlib.rcParams.copy())
+        assert star_id in texts(fliperclass.plot(curve(star_id=star_id)))
+        assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_python_refuses_several_stars_and_names_a_failure(tmp_path):
+    with pytest.raises(UsageError, match="one star"):
+        fliperclass.plot([curve(star_id="a"), curve(star_id="b")])
+    with pytest.raises(InputError, match=r"brief\.csv.*too short"):
+        fliperclass.plot(write_curve(tmp_path / "brief.csv", days=1))
+
+
+def test_a_new_process_writes_a_png_without_pyplot(tmp_path):
+    script = (
+        "import sys, fliperclass; fliperclass.save_plots(*sys.argv[1:]); assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, write_curve(tmp_path / "a.csv"), tmp_path / "a.png"], check=True)
+    assert matplotlib.image.imread(tmp_path / "a.png").shape[:2] == (1220, 2100)
+
+
+def test_several_stars_get_pages_or_files_and_a_failure_is_reported(tmp_path):
+    curves = tmp_path / "curves"
+    for name, days in [("one/lc", 27), ("two/LC", 20), ("brief", 1)]:
+        write_curve(curves / f"{name}.csv", days=days)
+    result = run(curves, "-o", tmp_path / "all.pdf")
+    assert result.exit_code == 1
+    assert "brief.csv" in result.stderr
+    pdf = (tmp_path / "all.pdf").read_bytes()
+    assert len(re.findall(rb"/Type /Page\b", pdf)) == 2
+    assert b"/Type3" not in pdf
+    run(curves, "-o", tmp_path / "star.svg")
+    assert {path.name for path in tmp_path.glob("*.svg")} == {"star_lc.svg", "star_LC_2.svg"}
+
+
+@pytest.mark.parametrize(("output", "days", "status"), [("a.csv", 27, 2), ("no/a.png", 27, 2), ("a.pdf", 1, 1)])
+def test_a_refusal_or_failure_writes_nothing(tmp_path, output, days, status):
+    path = write_curve(tmp_path / "a.csv", days=days)
+    before = path.read_bytes()
+    assert run(path, "-o", tmp_path / output).exit_code == status
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: before}
+
+
+def test_thinning_keeps_a_brief_eclipse():
+    flux = np.random.default_rng(0).normal(size=2_000_000)
+    flux[1_234_567] = -9
+    kept = thinned(flux)
+    assert len(kept) < 22_000
+    assert 1_234_567 in kept
+
+
+@given(st.lists(st.lists(st.integers(-3, 3), min_size=1, max_size=5), min_size=1, max_size=5))
+def test_extremes_are_those_of_each_run(runs):
+    starts = np.cumsum([0, *map(len, runs)])[:-1]
+    expected = {start + run.index(pick(run)) for start, run in zip(starts, runs, strict=True) for pick in (min, max)}
+    assert set(extremes(np.concatenate(runs).astype(float), starts)) == expected
+
+
+def test_a_timeline_closes_only_long_gaps():
+    time_d = np.array([2458000.0, 2458010, 2458400, 2458401])
+    assert list(Timeline(time_d)(time_d)) == [0, 10, 13, 14]
+
+
+def test_spectra_are_averaged_as_far_as_each_reaches():
+    frequency_uhz, psd = mean_spectrum(
+        [Spectrum(np.full(101, 2.0), 1.0, 5000, 27), Spectrum(np.full(101, 4.0), 2.0, 2500, 27)]
+    )
+    assert (frequency_uhz[0], frequency_uhz[-1]) == (1, 200)
+    assert list(psd) == [3] * 100 + [4] * 100
