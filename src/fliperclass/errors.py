@@ -7,6 +7,8 @@ from types import ModuleType
 class InputError(ValueError):
     """One light curve or spectrum cannot be used. It costs that star its answer; the run goes on."""
 
+    star_id: str = ""  # whose file it was, where the header could still be read
+
 
 class UsageError(ValueError):
     """The call itself is wrong: a bad option, catalogue or model, or nothing to work on."""

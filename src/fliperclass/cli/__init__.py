@@ -1,6 +1,7 @@
 """The `fliperclass` command. Each module of `commands` parses, calls the library and prints."""
 
 import pkgutil
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -17,6 +18,7 @@ class Refusal(click.ClickException):
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
