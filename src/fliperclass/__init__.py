@@ -29,6 +29,7 @@ _HOMES = {
     "FliperFeatures": "estimators",
     "FliperClassifier": "estimators",
     "reproduce": "paper",
+    "simulate": "simulation.files",
 }
 
 __all__ = ["InputError", "UsageError", "__version__", *_HOMES]

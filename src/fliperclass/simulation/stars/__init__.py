@@ -112,11 +112,15 @@ def identify(star: SimulatedStar, label: str, subtype: str, rng: Generator) -> S
     return star
 
 
-def draw_star(label: str, rng: Generator, subtype: str | None = None) -> SimulatedStar:
-    """A new star of a class. A few of every class have a planet or flares, their own or a neighbour's."""
+def recipes_of(label: str) -> dict[str, Recipe]:
     if label not in RECIPES:
         raise UsageError(f"cannot simulate the class {label!r}: choose from {', '.join(LABELS)}")
-    recipes = RECIPES[label]
+    return RECIPES[label]
+
+
+def draw_star(label: str, rng: Generator, subtype: str | None = None) -> SimulatedStar:
+    """A new star of a class. A few of every class have a planet or flares, their own or a neighbour's."""
+    recipes = recipes_of(label)
     subtype = subtype or choose(rng, {name: recipe[0] for name, recipe in recipes.items()})
     if subtype not in recipes:
         raise UsageError(f"{label} has no subtype {subtype!r}: choose from {', '.join(recipes)}")

@@ -74,4 +74,5 @@ def chemically_peculiar(rng: Generator) -> SimulatedStar:
 def quiet(rng: Generator) -> SimulatedStar:
     """A star of any temperature whose variations are too small to see."""
     low, high = choose(rng, {(2900, 4200): 15, (4200, 6500): 45, (6500, 10_000): 27, (10_000, 45_000): 13})
-    return SimulatedStar(log_uniform(rng, low, high))
+    flicker = RedNoise([Harvey(log_uniform(rng, 1, 8), log_uniform(rng, 2, 30), steep=False)])
+    return SimulatedStar(log_uniform(rng, low, high), {"background": flicker})
