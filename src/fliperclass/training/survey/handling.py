@@ -1,0 +1,70 @@
+"""The ways in which one star's data can differ without its being another kind of star."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from fliperclass.features import measure
+from fliperclass.features.summary import Features
+from fliperclass.features.wide import INPUTS
+from fliperclass.lightcurve import LightCurve
+from fliperclass.signal import Segment, random_piece, segment
+from fliperclass.simulation import Observed
+from fliperclass.simulation.chance import choose, log_normal, log_uniform
+from fliperclass.simulation.instrument.systematics import slow_part
+from fliperclass.training.survey.rows import Chances
+from fliperclass.training.survey.visibility import what_shows
+from fliperclass.units import Mask
+
+SPECTRUM_SHARE = 0.06
+_THINNED_SHARE = _FLATTENED_SHARE = 0.04
+_SLOW_CLASSES = ("lpv", "cepheid", "rotation")  # nobody flattens these
+_ERASED = list(INPUTS).index("erased")
+
+
+def draw_days(rng: Generator) -> float:
+    """The span of a segment: mostly a sector, sometimes a scrap or as much as is ever left uncut."""
+    return rng.uniform(*choose(rng, {(25.0, 28.0): 70, (18.0, 25.0): 10, (9.0, 18.0): 12, (28.0, 41.0): 4, (4.5, 9.0): 4}))
+
+
+def lookalike(curve: LightCurve, rng: Generator, days: float) -> LightCurve:
+    """A piece of a similar star: a little faster or slower, and a little stronger or weaker."""
+    piece = random_piece(curve, rng, days)
+    size = log_normal(rng, 1, 0.1)
+    raw_ppm = None if piece.raw_ppm is None else size * piece.raw_ppm
+    time_d = (piece.time_d - piece.time_d[0]) * rng.uniform(0.93, 1.07)
+    return LightCurve.from_ppm(time_d, size * piece.flux_ppm, replace(piece.meta), raw_ppm, size * piece.error_ppm)
+
+
+def judged(label: str, seen: Observed, rng: Generator) -> tuple[Features, Chances]:
+    """Measure a curve as some user might hand it over, and say what it then shows."""
+    if rng.random() < _THINNED_SHARE:
+        seen = _thinned(seen, rng.random(len(seen.curve.time_d)) > rng.uniform(0.05, 0.5))
+    if rng.random() < _FLATTENED_SHARE and label not in _SLOW_CLASSES:
+        seen = _flattened(seen, log_uniform(rng, 0.15, 2))
+    piece = segment(seen.curve)
+    features, chances = measured(piece, rng), what_shows(label, seen, piece)
+    assert features.wide is not None
+    if features.wide[_ERASED] and label in _SLOW_CLASSES:
+        chances = {label: 1.0}  # the raw flux shows it
+    return features, chances
+
+
+def measured(piece: Segment, rng: Generator) -> Features:
+    """The inputs of a segment or, now and then, of its spectrum alone."""
+    alone = rng.random() < SPECTRUM_SHARE
+    return measure(Segment(None, piece.spectrum, piece.spectrum) if alone else piece, wide=True)
+
+
+def _thinned(seen: Observed, kept: Mask) -> Observed:
+    curve = seen.curve
+    thin = LightCurve.from_ppm(curve.time_d[kept], curve.flux_ppm[kept], curve.meta, None, curve.error_ppm)
+    return Observed(thin, {name: part[kept] for name, part in seen.parts.items()}, seen.noise_ppm)
+
+
+def _flattened(seen: Observed, scale_d: float) -> Observed:
+    time_d, flux_ppm = seen.curve.time_d, seen.curve.flux_ppm
+    parts = {name: np.subtract(part, slow_part(time_d, part, scale_d)) for name, part in seen.parts.items()}
+    flat = LightCurve.from_ppm(time_d, flux_ppm - slow_part(time_d, flux_ppm, scale_d), seen.curve.meta)
+    return Observed(flat, parts, seen.noise_ppm)

@@ -1,0 +1,70 @@
+"""Views of simulated stars, under every condition that the model should cope with."""
+
+from dataclasses import replace
+from math import sqrt
+from typing import Any
+
+from numpy.random import Generator
+
+from fliperclass.signal import segment
+from fliperclass.simulation import Observation, SimulatedStar, draw_observation, draw_star, observe
+from fliperclass.simulation.chance import choose, log_uniform
+from fliperclass.training.survey.handling import draw_days, judged, measured
+from fliperclass.training.survey.nonsense import SHAPES
+from fliperclass.training.survey.rows import View
+
+# Per cent. Many stars end up quiet, their signal drowned.
+SHARES = {
+    "quiet": 11,
+    "solar_like": 19,
+    "rotation": 16,
+    "eclipsing": 14,
+    "delta_scuti": 8,
+    "gamma_dor": 7,
+    "rr_lyrae": 4,
+    "cepheid": 3.5,
+    "lpv": 5,
+    "beta_cephei": 2.5,
+    "spb": 2,
+    "roap": 2,
+    "sdbv": 2,
+    "unknown": 4,
+}
+_CADENCES_S = {1800.0: 44, 600.0: 17, 200.0: 10, 120.0: 25, 60.0: 1, 20.0: 1, 1200.0: 1, 3600.0: 1}
+_FAST_CADENCES_S = {1800.0: 10, 600.0: 10, 200.0: 20, 120.0: 55, 20.0: 5}
+_KEPLER_CADENCE_S = 1765.5
+
+
+def simulated_view(rng: Generator) -> View:
+    label = choose(rng, SHARES)
+    star = draw_star("quiet" if label == "unknown" else label, rng)
+    seen = observe(star, conditions(star, rng), rng)
+    if label != "unknown":
+        return View(*judged(label, seen, rng), star.catalog_teff)
+    time_d, flux_ppm = seen.curve.time_d - seen.curve.time_d[0], seen.curve.flux_ppm
+    size_ppm = min(flux_ppm.std() * log_uniform(rng, 4, 300), 3e5) or log_uniform(rng, 100, 1e5)
+    shape = size_ppm * SHAPES[rng.integers(len(SHAPES))](time_d, rng)
+    seen.curve.flux_ppm, seen.curve.raw_ppm = flux_ppm + shape - shape.mean(), None
+    return View(measured(segment(seen.curve), rng), {label: 1.0}, star.catalog_teff)
+
+
+def conditions(star: SimulatedStar, rng: Generator) -> Observation:
+    """Mostly TESS as the archives have it; also Kepler, and data that are cleaner or noisier than any real ones."""
+    fast = star.label in ("roap", "sdbv") or star.numax > 300
+    fixed: dict[str, Any] = {"cadence_s": choose(rng, _FAST_CADENCES_S if fast else _CADENCES_S)}
+    fixed["days"] = draw_days(rng) * sqrt(max(fixed["cadence_s"] / 1800, 1))
+    if rng.random() < 0.75:
+        fixed["tmag"] = star.tmag
+    how = draw_observation(rng, **fixed)
+    match choose(rng, {"tess": 70, "faultless": 12, "kepler": 12, "any noise": 5, "clean": 1}):
+        case "faultless":
+            return replace(how, level="noisy", gaps=rng.random() < 0.6)
+        case "kepler":
+            kepler: dict[str, Any] = {"cadence_s": _KEPLER_CADENCE_S, "product": "spoc", "overcorrected": False}
+            level, noise_factor = choose(rng, {"noisy": 1, "sysnoisy": 1}), log_uniform(rng, 0.15, 1)
+            return replace(how, **kepler, level=level, noise_factor=noise_factor, gaps=False)
+        case "any noise":
+            return replace(how, level="noisy", noise_factor=log_uniform(rng, 0.01, 100), gaps=rng.random() < 0.5)
+        case "clean":
+            return replace(how, level="clean", gaps=rng.random() < 0.5)
+    return how
