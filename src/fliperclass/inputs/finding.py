@@ -4,12 +4,14 @@ import glob
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs.ids import canonical_id, is_mission_id
-from fliperclass.inputs.remote import is_url, listing
+from fliperclass.inputs.remote import REQUESTS_AT_ONCE, is_url, listing
 
 PathName = str | os.PathLike[str]
 
@@ -53,6 +55,16 @@ def _check(path: str) -> None:
 
 
 def _listed(path: str) -> Iterator[Found]:
+    """Finding a URL takes a request, so those of a page of the list are made at once."""
+    entries = _entries(path)
+    while page := list(islice(entries, REQUESTS_AT_ONCE)):
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+            started = {at: threads.submit(_start, entry) for at, entry in enumerate(page) if is_url(entry)}
+        for at, entry in enumerate(page):
+            yield from started[at].result() if at in started else _expand(entry)
+
+
+def _entries(path: str) -> Iterator[str]:
     """Relative entries start from the working folder or, where nothing is there, from the list's own."""
     try:
         with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
@@ -60,17 +72,28 @@ def _listed(path: str) -> Iterator[Found]:
                 if "\0" in line:
                     raise UsageError(f"{path} is not a list of files in UTF-8 text")
                 if (entry := line.strip().strip('"')) and not entry.startswith("#"):
-                    beside = str(Path(path).parent / entry)
-                    yield from _expand(
-                        beside if not os.path.lexists(entry) and os.path.lexists(beside) else entry, True
-                    )
+                    yield entry if os.path.lexists(entry) else _beside(path, entry)
     except OSError as error:
         raise UsageError(f"the list {path} cannot be read: {error.strerror}") from error
 
 
-def _expand(path: str, in_list: bool = False) -> Iterator[Found]:
+def _beside(path: str, entry: str) -> str:
+    beside = str(Path(path).parent / entry)
+    return beside if os.path.lexists(beside) else entry
+
+
+def _start(url: str) -> Iterator[Found]:
+    """In a list, a URL that fails costs its own row, as a missing file does."""
+    found = _expand(url)
+    try:
+        return chain(list(islice(found, 1)), found)
+    except UsageError:
+        return iter([Found(url, True, 0, 0)])
+
+
+def _expand(path: str) -> Iterator[Found]:
     if is_url(path):
-        yield from _remote(path, in_list)
+        yield from map(Found._make, listing(path))
     elif os.path.lexists(path):
         yield from _local(path, True, set())
     elif _is_star_name(path):
@@ -93,15 +116,6 @@ def _downloaded(star_id: str) -> Iterator[Found]:
         raise UsageError(str(error)) from error
     for file in files:
         yield from _local(str(file), True, set())
-
-
-def _remote(url: str, in_list: bool) -> Iterator[Found]:
-    try:
-        yield from map(Found._make, listing(url))
-    except UsageError:
-        if not in_list:
-            raise
-        yield Found(url, True, 0, 0)
 
 
 def _local(path: str, named: bool, entered: set[tuple[int, int]]) -> Iterator[Found]:

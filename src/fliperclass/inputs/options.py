@@ -1,11 +1,8 @@
-"""What a user may say about files that do not say it themselves, and the limits on what is read."""
+"""What a user may say about files that do not say it themselves."""
 
 from dataclasses import dataclass
 
 from fliperclass.errors import InputError, UsageError
-
-MAX_POINTS = 20_000_000  # thirteen years without a gap at 20 s
-MAX_UNPACKED_BYTES = 2 << 30  # of one light-curve file; a catalogue is streamed, and has no limit
 
 FLUX_UNITS = ("counts", "relative", "ppm", "ppt", "percent", "mag", "mmag", "psd")
 DAYS_IN = {"d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86400, "Ms": 1e6 / 86400}
@@ -33,13 +30,3 @@ class ReadOptions:
 
 
 NO_OPTIONS = ReadOptions()
-
-
-def check_rows(rows: int) -> None:
-    if rows > MAX_POINTS:
-        raise InputError(f"has more rows than the limit of {MAX_POINTS:,}")
-
-
-def check_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"is larger, unpacked, than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")

@@ -47,15 +47,13 @@ def read(
     return read_file(os.fspath(path), ReadOptions(time_column, flux_column, flux_unit, time_unit))
 
 
-def read_file(
-    path: str, options: ReadOptions = NO_OPTIONS, content: bytes | None = None, *, raw: bool = True
-) -> LightCurve | Spectrum:
-    """`content` stands in for the file's bytes. Without `raw`, the uncorrected flux is left unread, to save time."""
+def read_file(path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True) -> LightCurve | Spectrum:
+    """Without `raw`, the uncorrected flux is left unread, to save time."""
     name = file_name(path)
     try:
         if other := _OTHER.search(name):
             raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
-        table = _open(Source(path, content), name)
+        table = _open(Source(path), name)
         try:
             data = interpret(table, path, options, raw)
         except NotALightCurve as error:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.inputs import scales
-from fliperclass.inputs.options import DAYS_IN, check_rows
+from fliperclass.inputs.limits import check_rows
+from fliperclass.inputs.options import DAYS_IN
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.signal.robust import median, sample

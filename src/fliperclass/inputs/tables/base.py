@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fliperclass.inputs.header import Header
-from fliperclass.inputs.options import check_rows
+from fliperclass.inputs.limits import check_rows
 
 Batch = dict[str, Any]  # numbers as numpy arrays, with NaN for blanks; text as Arrow arrays
 UNIX_EPOCH_JD = 2440587.5

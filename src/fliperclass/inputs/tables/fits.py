@@ -7,7 +7,7 @@ import numpy as np
 import rustfits
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.options import check_rows
+from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.products import GOOD_LETTER, KEPSEISMIC_ORIGIN
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.base import Batch, Table

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.options import check_rows
+from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.arrow import to_numpy
 from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table

@@ -12,6 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fliperclass.errors import InputError
+from fliperclass.inputs.limits import check_size
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.arrow import to_numpy
@@ -128,7 +129,8 @@ def _blocks(source: Source) -> Any:
             if len(block) == _BLOCK_CHARS:
                 block += _rest_of_row(reader, block.count('"'))
             size += len(block)
-            source.check_size(size)
+            if source.limited:
+                check_size(size)
             if "\0" in block:
                 raise InputError("is damaged, or of a format that cannot be read: it is not FITS, Parquet or text")
             yield block
