@@ -1,1 +1,1 @@
-"""Speed and memory, measured through the command. See docs/benchmarks.md."""
+"""Speed and memory. See docs/benchmarks.md."""

@@ -1,17 +1,22 @@
-"""Whole processes, timed from outside, and tables of the results."""
+"""Whole processes, timed from outside."""
 
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+from benchmarks.stars import Stars
 
 Key = TypeVar("Key")
 Command = Sequence[object]
 
-FLIPERCLASS = [sys.executable, "-m", "fliperclass"]
+FLIPERCLASS = [str(Path(sys.executable).with_name("fliperclass"))]
+MODELS = ("paper", "survey")
 
 # A child inherits its parent's record of peak memory, so a small process stands between this one and the command.
 _STOPWATCH = """
@@ -19,7 +24,8 @@ import json, os, resource, subprocess, sys, time
 os.sched_setaffinity(0, json.loads(sys.argv[1]))
 start = time.perf_counter()
 subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, check=True)
-print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024]))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
 """
 
 
@@ -28,26 +34,31 @@ class Cost(NamedTuple):
     peak_mib: float  # of the largest process
 
 
-def classify(path: Path, output: Path, *options: object) -> Command:
-    return [*FLIPERCLASS, "classify", path, "-o", output, *options]
+@dataclass(frozen=True)
+class Bench:
+    stars: Stars
+    scratch: Path  # for outputs
+    cpu_time: bool  # instead of the wall clock, for a busy machine
+    peers: Path | None
 
+    @property
+    def clock(self) -> Callable[[], float]:
+        return time.process_time if self.cpu_time else time.perf_counter
 
-def measure(command: Command, cores: int) -> Cost:
-    """Run a command on so many cores. It must succeed: for `classify`, every star must get a class."""
-    allowed = json.dumps(sorted(os.sched_getaffinity(0))[-cores:])
-    done = subprocess.run([sys.executable, "-S", "-c", _STOPWATCH, allowed, *map(str, command)], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    return Cost(*json.loads(done.stdout))
+    def classify(self, path: Path, *options: object) -> Command:
+        return [*FLIPERCLASS, "classify", path, "-o", self.scratch / "out.csv", *options]
 
+    def measure(self, command: Command, cores: int = 1) -> Cost:
+        """Run a command on so many cores. It must succeed: for `classify`, every star must get a class."""
+        allowed = json.dumps(sorted(os.sched_getaffinity(0))[-cores:])
+        words = [sys.executable, "-S", "-c", _STOPWATCH, allowed, *map(str, command)]
+        done = subprocess.run(words, capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(done.stderr)
+        wall_s, cpu_s, peak_mib = json.loads(done.stdout)
+        return Cost(cpu_s if self.cpu_time else wall_s, peak_mib)
 
-def fastest(commands: Mapping[Key, tuple[Command, int]], rounds: int) -> dict[Key, Cost]:
-    """The best of some rounds for each (command, cores). They take turns, so that a slow spell falls on all alike."""
-    costs = [{key: measure(*command) for key, command in commands.items()} for _ in range(rounds)]
-    return {key: min(one[key] for one in costs) for key in commands}
-
-
-def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n### {title}\n")
-    for cells in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    def fastest(self, commands: Mapping[Key, Command], rounds: int) -> dict[Key, Cost]:
+        """The best of some rounds, on one core. The commands take turns, so that a slow spell falls on all alike."""
+        costs = [{key: self.measure(command) for key, command in commands.items()} for _ in range(rounds)]
+        return {key: min(one[key] for one in costs) for key in commands}

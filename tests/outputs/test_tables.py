@@ -15,9 +15,9 @@ from pyarrow import parquet
 
 from fliperclass import UsageError
 from fliperclass.outputs.atomic import replacing
-from fliperclass.outputs.columns import COLUMNS, FLAGS, result_columns
+from fliperclass.outputs.columns import COLUMNS, FLAGS, MISSING, result_columns
 from fliperclass.outputs.tables import as_frame, files_of, is_result_table, read_results, records, write_table, writing
-from fliperclass.outputs.tables.records import format_line, join_files
+from fliperclass.outputs.tables.records import join_files, line_format
 from fliperclass.outputs.tables.terminal import readable_lines
 
 SUFFIXES = [".csv", ".ecsv", ".parquet", ".fits"]
@@ -43,7 +43,7 @@ AWKWARD = [
 
 
 def line(**values):
-    return format_line(values.get(column.name, "" if column.kind is str else None) for column in LAYOUT)
+    return line_format(LAYOUT)({column.name: MISSING[column.kind] for column in LAYOUT} | values)
 
 
 def sample():
@@ -80,6 +80,25 @@ def test_any_text_survives(text, suffix):
     with tempfile.TemporaryDirectory() as folder:
         write_table(as_frame([line(star_id=text, status="ok")], LAYOUT), Path(folder, f"out{suffix}"))
         assert read_results(Path(folder, f"out{suffix}")).star_id.tolist() == [text]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_table_that_a_user_has_worked_on_is_written_whole(tmp_path, suffix):
+    own = {"epoch": [2459000.123456789, math.nan], "gaia": [5707485527450614656, -7], "note": ["banana", None]}
+    table = pd.DataFrame({"star_id": ["nan", "b"], "class_name": ["spb", None], "n_points": [1300.0, math.nan]} | own)
+    write_table(table, tmp_path / f"out{suffix}")
+    first, second = read_results(tmp_path / f"out{suffix}").to_dict("records")
+    assert [first[name] for name in table] == ["nan", "spb", 1300, *(values[0] for values in own.values())]
+    assert (second["class_name"], second["gaia"]) == ("", -7) and pd.isna([second["n_points"], second["epoch"]]).all()
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_format_1_can_still_be_read(suffix):
+    good, bad = read_results(Path(__file__).parent / "format-1" / f"stars{suffix}").to_dict("records")
+    expected = {"star_id": "=π Men", "class_name": "solar_like", "p_solar_like": 0.75, "numax": 2599.5, "n_points": 7}
+    assert {name: good[name] for name in expected} == expected and files_of(good) == ["/a;b.fits", "/c.fits"]
+    assert (bad["status"], bad["message"], bad["flags"]) == ("error", 'd.fits: is "empty", 100%', "")
+    assert pd.isna([bad["n_points"], bad["numax"]]).all()
 
 
 def test_a_spreadsheet_sees_text_as_text_and_numbers_as_numbers(tmp_path):

@@ -134,6 +134,12 @@ def test_the_catalogue_overrides_headers_and_is_skipped(classify, star, tmp_path
     assert result.exit_code == 0 and "not light curves: 1" in result.stderr and "Warning" not in result.stderr
 
 
+def test_a_temperature_that_came_with_a_download_is_the_catalogues(survey):
+    curve = fliperclass.read(survey / "s1" / "TIC1.fits")
+    curve.meta.teff_source = "catalog"
+    assert fliperclass.classify(curve).teff_source.tolist() == ["catalog"]
+
+
 def test_a_catalogue_that_matches_nothing_is_reported(classify, star, tmp_path):
     (tmp_path / "kic.csv").write_text("kic,teff\n1,4800\n")
     result = classify(star(tmp_path / "a.fits", 1), "--catalog", tmp_path / "kic.csv")

@@ -3,8 +3,11 @@ import os
 import random
 import shutil
 import signal
+import sqlite3
+import subprocess
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -13,6 +16,7 @@ import fliperclass
 from fliperclass.cli import main
 from fliperclass.models import model_path
 from fliperclass.pipeline import grouping
+from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.store import Store, open_store, store_path
 
 pytestmark = [
@@ -125,6 +129,50 @@ def test_no_stale_row_is_served(classify, interrupt, star, survey, tmp_path, cha
     )
     classify(*words, "-o", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes() == classify(*words).stdout_bytes != before
+
+
+def test_a_new_process_knows_the_same_settings(tmp_path):
+    (catalog := tmp_path / "tic.csv").write_text("star_id,teff\nTIC 1,4800\nVega,9600\nKIC 2,\n")
+    code = "import sys, fliperclass.pipeline.settings as s; print(s.Settings.of(None, sys.argv[1]).fingerprint())"
+    printed = subprocess.run([sys.executable, "-c", code, catalog], capture_output=True, text=True, check=True).stdout
+    assert printed.strip() == Settings.of(None, str(catalog)).fingerprint()
+
+
+def test_a_call_with_a_catalogue_in_memory_goes_on_too(star, tmp_path, monkeypatch):
+    paths = [str(star(tmp_path / f"{tic}.fits", tic)) for tic in range(1, 7)]
+    reads, read_file = [], grouping.read_file
+
+    def read_until_interrupted(path, *args, **options):
+        reads.append(path)
+        if reads == paths:
+            raise KeyboardInterrupt
+        return read_file(path, *args, **options)
+
+    def call():
+        return fliperclass.classify(paths, catalog={"tic": [1], "teff": [4800.0]}, output=tmp_path / "out.csv")
+
+    monkeypatch.setattr(grouping, "read_file", read_until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    assert call().teff.tolist() == [4800] + [6000] * 5 and reads == paths + paths[4:]
+
+
+@pytest.mark.parametrize(("version", "kept"), [(1, True), (2, False)])
+def test_a_store_of_format_1_is_resumed_and_no_other(classify, star, tmp_path, version, kept):
+    path = star(tmp_path / "a.fits", 1)
+    stamp = [bytes(path), path.stat().st_size, path.stat().st_ctime_ns]
+    with closing(sqlite3.connect(tmp_path / ".out.csv.unfinished")) as store, store:
+        store.executescript(f"""
+            CREATE TABLE run (fingerprint TEXT);
+            CREATE TABLE rows (
+                row INTEGER PRIMARY KEY, mission_id TEXT, class_name TEXT, problem TEXT, catalogued INT, line BLOB);
+            CREATE TABLE used (path BLOB, named INT, size INT, changed_ns INT, row INT);
+            PRAGMA user_version = {version}""")
+        store.execute("INSERT INTO run VALUES (?)", [Settings.of().fingerprint()])
+        store.execute("INSERT INTO rows VALUES (1, 'TIC 1', 'spb', NULL, 0, ?)", [b"the stored row\n"])
+        store.execute("INSERT INTO used VALUES (?, 1, ?, ?, 1)", stamp)
+    assert classify(path, "-o", tmp_path / "out.csv").exit_code == 0
+    assert (tmp_path / "out.csv").read_text().endswith("\nthe stored row\n") == kept
 
 
 def test_a_mistyped_command_keeps_the_progress(classify, interrupt, survey, tmp_path):

@@ -1,6 +1,7 @@
 """The columns and flags of a result table. Help, docs and file metadata all come from here."""
 
 from collections.abc import Sequence
+from math import nan
 from typing import Any, NamedTuple
 
 Row = dict[str, Any]  # by column name
@@ -8,11 +9,12 @@ Row = dict[str, Any]  # by column name
 
 class Column(NamedTuple):
     name: str
-    kind: type  # str, int or float; what is missing is "", None or NaN
+    kind: type  # str, int or float
     meaning: str
     unit: str = ""  # as astropy spells it
 
 
+MISSING = {str: "", int: None, float: nan}
 POWER = "ppm2 / uHz"
 PROBABILITY_PREFIX, INPUT_PREFIX = "p_", "input_"
 FLIPER_COLUMNS = {"fp07": 0.7, "fp7": 7, "fp20": 20, "fp50": 50}  # with the µHz that each starts from
@@ -77,6 +79,7 @@ FLAGS = {
     "noise_dominated": "no FliPer band stands clear of the noise",
     "noise_estimated": "signal fills the top of the spectrum, so the noise is from flux errors or magnitude",
     "unfamiliar": "the star is unlike those that the model was trained on",
+    "signal_erased": "the archive's correction removed a large slow variation: try --flux-column SAP_FLUX",
     "short": "the data cover under 10 days",
     "segments_disagree": "a fair part of the data, taken alone, gives another class",
     "file_failed": "one of the star's files could not be used; the message says why",

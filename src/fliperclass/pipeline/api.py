@@ -14,10 +14,10 @@ from fliperclass.models.files import ModelLike
 from fliperclass.outputs.columns import INPUT_PREFIX
 from fliperclass.outputs.tables import as_frame, files_of
 from fliperclass.pipeline.grouping import Star, read_stars, stars
-from fliperclass.pipeline.rows import Inspection, answer, measure
 from fliperclass.pipeline.run import run
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source
+from fliperclass.pipeline.steps import Inspection, answer, measure
 
 if TYPE_CHECKING:
     import pandas
@@ -115,9 +115,6 @@ def model_of(row: Mapping[str, Any]) -> Model:
 
 
 def _inspect(star: Star, settings: Settings) -> Inspection:
-    found = measure(star, settings)
-    answer([found], settings)
-    found.row |= {
-        column.name: nan for column in settings.columns if column.kind is float and found.row[column.name] is None
-    }
-    return found
+    measured = measure([star], settings)
+    answer(measured, settings)
+    return measured[0]

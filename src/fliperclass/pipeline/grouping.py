@@ -37,7 +37,7 @@ def expected_id(source: Source) -> str | None:
 
 def true_id(source: Source, reading: Data | InputError) -> str:
     if isinstance(reading, InputError):
-        return getattr(reading, "star_id", "") or id_from_name(source.path)
+        return reading.star_id or id_from_name(source.path)
     return reading.meta.star_id
 
 

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 from fliperclass.errors import UsageError
 from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.outputs.tables.writing import writer_for
-from fliperclass.pipeline.batch import Batch, Outcome, classify_batch, lost_batch
+from fliperclass.pipeline.batch import Batch, Outcome, chunks, classify_batch, lost_batch
 from fliperclass.pipeline.cluster import cluster_map, connect
-from fliperclass.pipeline.grouping import Group
 from fliperclass.pipeline.own_files import OwnFiles
 from fliperclass.pipeline.parallel import can_start_workers, count_jobs, guarded_map
 from fliperclass.pipeline.progress import Progress
@@ -24,10 +23,8 @@ from fliperclass.pipeline.store import Store, Summary, open_store
 BATCH_STARS = 128
 BATCH_BYTES = 2**26
 
-# (function, batches, on_death, one at a time?) -> each batch's outcomes
-Runner = Callable[
-    [Callable[[Batch], list[Outcome]], Iterable[Batch], Callable[[Batch], list[Outcome]], bool], Iterable[list[Outcome]]
-]
+Work = Callable[[Batch], list[Outcome]]
+Runner = Callable[[Work, Iterable[Batch], Work, bool], Iterable[list[Outcome]]]  # work, batches, on_death, alone
 
 
 class Finished(NamedTuple):
@@ -62,9 +59,8 @@ def run(
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         store = stack.enter_context(open_store(output))
         with Progress(progress) as bar:
-            store.begin(
-                bar.listing(own.left_out_of(sources(inputs, settings.options))), settings.fingerprint, settings.per_file
-            )
+            found = bar.listing(own.left_out_of(sources(inputs, settings.options)))
+            store.begin(found, "" if output is None else settings.fingerprint(), settings.per_file)
             resumed, total = store.count_files()
             small = total - resumed <= in_process_up_to
             runner = partial(cluster_map, client) if client else _local_runner(0 if small else jobs)
@@ -93,24 +89,11 @@ def _work(store: Store, settings: Settings, runner: Runner, bar: Progress) -> No
         if done == total:
             return
         bar.start(done, total)
-        on_death = partial(lost_batch, settings) if alone else lambda batch: []
-        batches = _batches(store.pending(), 1 if alone else BATCH_STARS)
+        on_death: Work = partial(lost_batch, settings) if alone else lambda batch: []
+        batches = chunks(store.pending(), lambda group: group, 1 if alone else BATCH_STARS, BATCH_BYTES)
         for outcomes in runner(partial(classify_batch, settings), batches, on_death, alone):
             store.add(outcomes)
             bar.advance(sum(len(outcome.paths) for outcome in outcomes))
-
-
-def _batches(groups: Iterable[Group], most_stars: int) -> Iterator[Batch]:
-    batch: list[Group] = []
-    size = 0
-    for group in groups:
-        batch.append(group)
-        size += sum(source.size for source in group)
-        if len(batch) >= most_stars or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _check(summary: Summary, settings: Settings) -> None:

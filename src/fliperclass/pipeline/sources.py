@@ -35,7 +35,7 @@ def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
                 yield from _objects(item, options, numbers)
 
 
-def own_copy(data: Data) -> Data:
+def _own_copy(data: Data) -> Data:
     """The same samples, with metadata that a run may change."""
     twin = copy(data)
     twin.meta = replace(data.meta)
@@ -48,10 +48,10 @@ def _objects(item: Any, options: ReadOptions, numbers: Iterator[int]) -> Iterato
     except InputError as error:
         yield Source(f"curve {next(numbers)}", True, 0, 0, error)
         return
-    for data in map(own_copy, found):
+    for data in map(_own_copy, found):
         name = f"curve {next(numbers)}"
         data.meta.star_id = data.meta.star_id or name
-        yield Source(name, True, 0, 0, data)
+        yield Source(name, True, (data.psd if isinstance(data, Spectrum) else data.time_d).nbytes, 0, data)
 
 
 def _is_path(item: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import sys
 import time
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,13 +80,11 @@ def command(
         from fliperclass.pipeline.run import run
         from fliperclass.pipeline.settings import Settings
 
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
-            settings = Settings.of(model, catalog, ReadOptions(**reading), per_file, draws)
-            progress = sys.stderr.isatty()
-            with run(paths, settings, output=output, jobs=jobs, scheduler=scheduler, progress=progress) as finished:
-                if output is None:
-                    _print_table(settings.columns, finished)
+        settings = Settings.of(model, catalog, ReadOptions(**reading), per_file, draws)
+        progress = sys.stderr.isatty()
+        with run(paths, settings, output=output, jobs=jobs, scheduler=scheduler, progress=progress) as finished:
+            if output is None:
+                _print_table(settings.columns, finished)
     except KeyboardInterrupt:
         _say("Interrupted." + " Give the same command again to go on from here." * (output is not None))
         sys.exit(INTERRUPTED)

@@ -2,11 +2,11 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from fliperclass.outputs.columns import Column
+from fliperclass.outputs.columns import Column, Row, column_named
 
 if TYPE_CHECKING:
     import pyarrow
@@ -17,31 +17,34 @@ CHUNK_BYTES = 2**22
 # They get a leading apostrophe; so does an apostrophe, which makes the step reversible.
 _RISKY_STARTS = frozenset("=+-@#' \t\r\n")
 ESCAPED = r"^'([=+\-@#' \t\r\n])"
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _ONE_FILE = re.compile(r"(?:[^;]|;;)+")
 
 
-def text_cell(text: str) -> str:
-    if text[0] in _RISKY_STARTS:
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
 def header_line(columns: Sequence[Column]) -> bytes:
-    return format_line(column.name for column in columns)
+    return (",".join([_cell(column.name) for column in columns]) + "\n").encode()
 
 
-def format_line(values: Iterable[Any]) -> bytes:
-    """One line of UTF-8. Numbers get eight digits, far more than any of them means."""
-    cells = [
-        (f"{value:.8g}" if value == value else "")
-        if isinstance(value, float)
-        else (value and text_cell(value))
-        if isinstance(value, str)
-        else ("" if value is None else str(value))
-        for value in values
-    ]
-    return (",".join(cells) + "\n").encode(errors="backslashreplace")  # a file's name may not be text at all
+def line_format(columns: Sequence[Column]) -> Callable[[Row], bytes]:
+    """From a row to its line of UTF-8. Our numbers get eight digits, far more than any means; a user's keep all."""
+    numbers = [column.name for column in columns if column.kind is float]
+    others = [column.name for column in columns if column.kind is not float]
+    specs = ["%%s" if kind is not float else "%.8g" if column_named(name) else "%s" for name, kind, *_ in columns]
+    template = ",".join(specs) + "\n"
+
+    def line_of(row: Row) -> bytes:
+        numbered = (template % tuple([row[name] for name in numbers])).replace("nan", "")  # before any text is in
+        line = numbered % tuple([_cell(row[name]) for name in others])
+        return line.encode(errors="backslashreplace")  # a file's name may not be text at all
+
+    return line_of
+
+
+def _cell(value: object) -> str:
+    if value is None or not (text := str(value)):
+        return ""
+    if text[0] in _RISKY_STARTS and isinstance(value, str):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text or "\r" in text else text
 
 
 def parse_chunks(lines: Iterable[bytes], columns: Sequence[Column]) -> Iterator["pyarrow.Table"]:

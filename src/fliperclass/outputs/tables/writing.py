@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from fliperclass.errors import UsageError
 from fliperclass.outputs.atomic import replacing
-from fliperclass.outputs.columns import Column, column_named
-from fliperclass.outputs.tables.records import format_line, header_line, parse_chunks
+from fliperclass.outputs.columns import COLUMNS, MISSING, Column, column_named
+from fliperclass.outputs.tables.records import header_line, line_format, parse_chunks
 from fliperclass.version import __version__
 
 if TYPE_CHECKING:
@@ -41,10 +41,16 @@ def write_table(table: "pandas.DataFrame", path: str | os.PathLike[str]) -> None
     """Write a result table, such as a selection from one, in the format that the suffix names."""
     kinds = {"f": float, "i": int, "u": int}
     columns = [column_named(name) or Column(name, kinds.get(table[name].dtype.kind, str), "") for name in table]
-    values = table.astype(object).where(table.notna(), None)
+    table = table.astype({name: "Int64" for name in table if name in COLUMNS and COLUMNS[name].kind is int})
+    values = [table[name].to_numpy(object, na_value=MISSING[kind], copy=True) for name, kind, *_ in columns]
+    names, line_of = list(table), line_format(columns)
+
+    def lines() -> Iterable[bytes]:
+        return (line_of(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
+
     write = writer_for(Path(path))
     with replacing(path) as draft:
-        write(draft, columns, lambda: map(format_line, values.itertuples(index=False, name=None)))
+        write(draft, columns, lines)
 
 
 def stream_csv(file: BinaryIO, columns: Sequence[Column], lines: Iterable[bytes]) -> None:
