@@ -14,7 +14,7 @@ from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs.catalog_ids import BARE, NAMES, parse_ids, split_id
 from fliperclass.inputs.ids import canonical_id, file_name
-from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, parse
+from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
 from fliperclass.inputs.tables.cells import BLANKS, unwrap
 from fliperclass.metadata import COOLEST_TEFF_K
@@ -135,7 +135,7 @@ def read_labels(table: Any, extra_columns: Sequence[str] = ()) -> Catalog:
 def _read(
     table: Table, name: str, columns: Sequence[str], required: Sequence[str]
 ) -> tuple[dict[str, _Stars], dict[str, int], NDArray[np.object_], str]:
-    sources = _value_columns(table, columns, required)
+    sources = _value_columns(table, name, columns, required)
     id_columns = _id_columns(table, name)
     main = next(iter(id_columns))
     label = sources.pop(LABEL, None)
@@ -163,24 +163,27 @@ def _read(
     return stars, names, np.array(list(labels), object), id_columns[main]
 
 
-def _value_columns(table: Table, columns: Sequence[str], required: Sequence[str]) -> dict[str, str]:
-    by_key = {parse(name).key: name for name in reversed(table.names)}
+def _value_columns(table: Table, name: str, columns: Sequence[str], required: Sequence[str]) -> dict[str, str]:
+    by_key = keyed(table.names)
     sources = {}
     for column in columns:
-        keys = VALUE_COLUMNS.get(column, (parse(column).key,))
+        keys = VALUE_COLUMNS.get(column, parse(column).key).split()
         if source := column if column in table.names else next((by_key[key] for key in keys if key in by_key), None):
             sources[column] = source
     if "bp_rp" in columns and "bp_rp" not in sources and {_BLUE, _RED} <= by_key.keys():
         sources |= {band: by_key[band] for band in (_BLUE, _RED)}
-    missing = [column for column in required if column not in sources] or ([] if sources else columns)
+    missing = [column for column in required if column not in sources] or ([] if sources else list(columns))
     if missing:
         raise InputError(f"has no column named {' or '.join(missing)}; its columns are {', '.join(table.names[:20])}")
+    near_misses = [column for key, column in by_key.items() if re.search("teff|temp", key)]
+    if "teff" in columns and "teff" not in sources and near_misses:
+        warnings.warn(f"{name}: {near_misses[0]} is not read; if it is Teff in kelvin, name it teff", stacklevel=1)
     return sources
 
 
 def _id_columns(table: Table, name: str) -> dict[str, str]:
     """Each column of ids and the catalogue of its bare numbers, the main column first."""
-    by_key = {parse(column).key: column for column in reversed(table.names)}
+    by_key = keyed(table.names)
     found = {by_key[key]: ID_COLUMNS[key] for key in (*_ID_PREFERENCE, *ID_COLUMNS) if key in by_key}
     if not found:
         raise InputError(f"has no column of ids (star_id, tic, kic, epic or ID) among {', '.join(table.names[:20])}")

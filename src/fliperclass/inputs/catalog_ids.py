@@ -15,6 +15,7 @@ from fliperclass.units import Integers
 
 BARE = ""  # the catalogue of a number that names none
 NAMES = "names"  # a name, such as "FI_Sge", is numbered in the order met
+_FOOTERS = ("total", "sum", "mean", "average")  # beneath a spreadsheet's rows
 _LARGEST = 2**63 - 1
 _WHOLE = re.compile(r"([0-9]+)(?:[.,]0{1,2})?|([0-9]{1,3}(?:[, .][0-9]{3})+)")
 _ROUNDED = re.compile(r"[0-9][.,]?[0-9]*[eE]\+?[0-9]{1,2}")
@@ -39,7 +40,7 @@ def parse_ids(column: Any, catalogue: str, names: dict[str, int], strict: bool) 
         return uniform
     found: dict[str, tuple[list[int], list[int]]] = {}
     for row, cell in enumerate(column.to_pylist()):
-        if cell is None or (cell := unwrap(cell)) in BLANKS:
+        if cell is None or (cell := unwrap(cell)) in BLANKS or cell.lower() in _FOOTERS:
             continue
         try:
             owner, key = split_id(_canonical(cell))

@@ -9,7 +9,7 @@ from fliperclass.inputs import names as naming
 from fliperclass.inputs.options import NotALightCurve, ReadOptions
 from fliperclass.inputs.products import Product, recognise
 
-_QUALITY = ("sapquality", "quality", "qualityflag", "qualityflags", "qual")
+_STAR_COLUMNS = [key for key in naming.ID_COLUMNS if key not in ("id", "name", "source")]  # those may vary by row
 
 
 class Choice(NamedTuple):
@@ -21,22 +21,35 @@ class Choice(NamedTuple):
     own_flux: str | None = None  # the flux that we take from that product
     raw: str | None = None
     trend: str | None = None
-    flattened: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    sector: str | None = None
+    constant: tuple[str, ...] = ()  # a star or a filter: one light curve has one of each
 
 
 @lru_cache(maxsize=256)  # a folder holds thousands of files with the same columns
 def choose(names: tuple[str, ...], named: bool, numeric: bool, options: ReadOptions) -> Choice:
-    by_lower = {name.lower(): name for name in reversed(names)}
+    by_lower, by_key = {name.lower(): name for name in reversed(names)}, naming.keyed(names)
+    if "timeoriginal" in by_key and options.time_column is None:
+        raise InputError("is a folded light curve: give the curve before folding, or --time-column time_original")
     if product := recognise(set(by_lower)):
-        return _product_columns(product, names, by_lower, options)
-    _check_plausible(names, numeric, options)
+        choice = _product_columns(product, names, by_lower, options)
+    else:
+        _check_plausible(names, numeric, options)
+        choice = _plain_columns(names, named, options)
+    return choice._replace(
+        sector=next((by_key[key] for key in naming.SECTOR_COLUMNS if key in by_key), None),
+        constant=tuple(by_key[key] for key in (*_STAR_COLUMNS, *naming.BAND_COLUMNS) if key in by_key),
+    )
+
+
+def _plain_columns(names: tuple[str, ...], named: bool, options: ReadOptions) -> Choice:
     time = _given(options.time_column, names, "--time-column") or _time(names, named)
     is_spectrum = naming.parse(time).role == "frequency"
     flux = _given(options.flux_column, names, "--flux-column") or _flux(names, named, time, is_spectrum)
     if flux == time:
         raise InputError(f"cannot have {time} as both time and flux: give --time-column and --flux-column")
-    keys = {naming.parse(name).key: name for name in names}
-    quality = tuple(keys[key] for key in _QUALITY if key in keys)[:1]
+    by_key = naming.keyed(names)
+    quality = tuple(by_key[key] for key in naming.QUALITY_COLUMNS if key in by_key)[:1]
     return Choice(time, flux, _error(names, flux), quality)
 
 
@@ -58,8 +71,10 @@ def _product_columns(
     flux = _given(flux_column, names, "--flux-column") or users_flux or own_flux
     error = first(*product.error) if flux == own_flux else _error(names, flux)
     trend = first(product.position_trend) if flux == own_flux else None
-    flattened = () if flux_column else present(product.flattened)
-    return Choice(time, flux, error, present(product.quality), product, own_flux, first(product.raw), trend, flattened)
+    passed_over = () if flux_column else present(product.passed_over)
+    return Choice(
+        time, flux, error, present(product.quality), product, own_flux, first(product.raw), trend, passed_over
+    )
 
 
 def is_star_table(names: Sequence[str]) -> bool:
@@ -101,17 +116,17 @@ def _best(names: Sequence[str], role: str) -> list[str]:
 
 def _time(names: tuple[str, ...], named: bool) -> str:
     """Several columns of time say the same thing, so the first will do."""
-    found = _best(names, "time") or _best(names, "frequency") if named else names
+    found = _best(names, "time") or _best(names, "frequency") if named else [n for n in names if n != naming.INDEX]
     if not found:
         raise InputError(f"has no column that is plainly time: give --time-column (one of {_listing(names)})")
     return found[0]
 
 
 def _flux(names: tuple[str, ...], named: bool, time: str, is_spectrum: bool) -> str:
-    others = [name for name in names if name != time]
+    others = [name for name in names if name not in (time, naming.INDEX)]
     if named:
         found = _best(others, "power" if is_spectrum else "flux")
-        found = found or [name for name in others if naming.parse(name).role != "error" and len(others) <= 2]
+        found = found or [name for name in others if naming.parse(name).role == "" and len(others) <= 2]
     else:
         found = others[:1] if len(others) <= 2 else []  # a third column is the error, or a flag
     if len(found) != 1:

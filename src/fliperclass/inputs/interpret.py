@@ -1,6 +1,10 @@
 """From a table, of any format, to the light curve or spectrum that it holds."""
 
 import math
+from decimal import Decimal
+from functools import reduce
+from operator import or_
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +13,13 @@ from fliperclass.inputs import names, scales, spectra
 from fliperclass.inputs.choice import Choice, choose
 from fliperclass.inputs.header import metadata, number
 from fliperclass.inputs.options import DAYS_IN, FLUX_UNITS, ReadOptions
-from fliperclass.inputs.products import KEPSEISMIC, KEPSEISMIC_ORIGIN, QUALITY_MASKS
+from fliperclass.inputs.products import ANY_FLAG, KEPSEISMIC, KEPSEISMIC_ORIGIN, QUALITY_MASKS
 from fliperclass.inputs.samples import Samples, light_curve
 from fliperclass.inputs.tables.base import Batch, Table
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import SECONDS_PER_DAY, Floats
+from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
 
 def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -> LightCurve | Spectrum:
@@ -32,24 +36,35 @@ def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -
         curve = light_curve(_samples(table, choice, columns, options, meta), meta)
         meta.product = meta.product or _product_name(table, choice, curve)
     except InputError as error:
-        error.star_id = meta.star_id  # type: ignore[attr-defined]
+        error.star_id = meta.star_id
         raise
     return curve
 
 
 def _read(table: Table, choice: Choice) -> tuple[Choice, Batch]:
-    wanted = [choice.time, choice.flux, *choice.quality, choice.raw, choice.trend]
-    if choice.product is None or choice.flux == choice.own_flux:
-        return choice, table.columns([name for name in wanted if name], choice.error)
+    wanted = [choice.time, choice.flux, choice.error, *choice.quality, choice.raw, choice.trend]
+    if choice.own_flux in (None, choice.flux):
+        return choice, table.columns([name for name in wanted if name])
 
     # A copy of an archive's table with a flux of the user's choosing: see which of the archive's that is.
     assert choice.own_flux is not None
-    columns = table.columns([name for name in (*wanted, choice.own_flux, *choice.flattened) if name], choice.error)
-    if any(_proportional(columns[choice.flux], columns[name]) for name in choice.flattened):
+    columns = table.columns([name for name in (*wanted, choice.own_flux, *choice.passed_over) if name])
+    if any(_proportional(columns[choice.flux], columns[name]) for name in choice.passed_over):
         return choice._replace(flux=choice.own_flux, error=None), columns
     if choice.raw and not _proportional(columns[choice.flux], columns[choice.own_flux]):
         return choice._replace(raw=None), columns
     return choice, columns
+
+
+def _sectors(table: Table, choice: Choice) -> Integers | None:
+    """A number for each row's sector, where a column names them. Refuses a mix of stars or of filters."""
+    names = [name for name in (choice.sector, *choice.constant) if name]
+    batches = list(table.batches([], names)) if names else []
+    cells = {name: [cell for batch in batches for cell in batch[name].to_pylist()] for name in names}
+    for name in choice.constant:
+        if len(values := sorted({cell.strip() for cell in set(cells[name]) if cell} - {""})) > 1:
+            raise InputError(f"mixes light curves, with {values[0]} and {values[1]} in {name}: give each its own table")
+    return np.unique([cell or "" for cell in cells[choice.sector]], return_inverse=True)[1] if choice.sector else None
 
 
 def _proportional(first: Floats, second: Floats) -> bool:
@@ -64,6 +79,7 @@ def _samples(table: Table, choice: Choice, columns: Batch, options: ReadOptions,
     samples = Samples(columns[choice.time], columns[choice.flux], raw=columns.get(choice.raw or ""))
     samples.time_unit, samples.origin_jd = names.time_unit(table.label(choice.time))
     samples.flux_unit = names.flux_unit(table.label(choice.flux))
+    samples.sectors = _sectors(table, choice)
     samples.named_flux = names.parse(choice.flux).role == "flux"
     if choice.error and (product or _same_unit(table, choice.error, samples.flux_unit)):
         samples.error = columns[choice.error]
@@ -84,7 +100,7 @@ def _samples(table: Table, choice: Choice, columns: Batch, options: ReadOptions,
     samples.flux_unit = samples.flux_unit or (options.flux_unit if options.flux_unit in FLUX_UNITS[:-1] else None)
     if choice.quality:
         samples.quality = _flags([columns[name] for name in choice.quality])
-        samples.mask = product.mask if product and product.mask else _mission_mask(samples, choice, meta)
+        samples.mask = product.mask if product and product.mask else _mask(samples, choice, meta)
     return samples
 
 
@@ -97,7 +113,7 @@ def _kepseismic(table: Table, samples: Samples, meta: Metadata) -> Samples:
     meta.product, meta.sector = KEPSEISMIC.name, None
     samples.time_unit, samples.origin_jd, samples.flux_unit = "d", None, KEPSEISMIC.unit
     if (flags := table.flags()) is not None:
-        samples.quality, samples.mask = flags == 0, 1
+        samples.quality, samples.mask = flags == 0, ANY_FLAG
     return samples
 
 
@@ -122,16 +138,25 @@ def _check_not_a_counter(flux: Floats, choice: Choice) -> None:
         )
 
 
-def _flags(columns: list[Floats]) -> Floats:
-    """A blank flag is no flag."""
-    whole = [
-        np.nan_to_num(c, posinf=0, neginf=0).clip(-1, 2**62).astype(np.int64) if c.dtype.kind == "f" else c
-        for c in columns
-    ]
-    return whole[0] if len(whole) == 1 else np.bitwise_or.reduce([column.astype(np.int64) for column in whole])
+def _flags(columns: list[Any]) -> Integers:
+    return reduce(or_, [_as_bits(flags) if flags.dtype.kind == "f" else flags.astype(np.int64) for flags in columns])
 
 
-def _mission_mask(samples: Samples, choice: Choice, meta: Metadata) -> int:
+def _as_bits(flags: Floats) -> Integers:
+    """A blank flag is no flag. lightkurve's CSV files spell flags in binary digits, as their FITS headers ask."""
+    flagged = np.flatnonzero(np.isfinite(flags) & (flags != 0))
+    values, which = np.unique(flags[flagged].clip(-1, 1e30), return_inverse=True)
+    digits = [f"{Decimal(f'{value:.15g}'):.0f}" for value in values[:1000]]
+    is_binary = len(values) == len(digits) and set("".join(digits)) == {"0", "1"}
+    bits = np.zeros(len(flags), np.int64)
+    bits[flagged] = (np.array([int(value, 2) for value in digits]) if is_binary else values.clip(max=2**62))[which]
+    return bits
+
+
+def _mask(samples: Samples, choice: Choice, meta: Metadata) -> int:
+    """The mission's own, where the flags may be a mission's."""
+    if choice.quality[0].lower() == "catflags":  # ZTF's
+        return ANY_FLAG
     mission = meta.mission
     if not mission:
         times = np.unique(samples.time[np.isfinite(samples.time)]) * DAYS_IN[samples.time_unit or "d"]

@@ -14,12 +14,12 @@ from fliperclass.inputs.mast_client import Portal
 from fliperclass.inputs.reading import CACHE_NAME, TIC_NOTE
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import open_table
+from fliperclass.inputs.tables.fits_view import BLOCK_BYTES
 from fliperclass.outputs.atomic import replacing
 
 _TARGET_NAMES = {"TIC": "{}", "KIC": "kplr{:09}", "EPIC": "ktwo{:09}"}  # a padded TIC number finds nothing
 _PROVENANCES = {"TIC": ["SPOC", "TESS-SPOC", "QLP"], "KIC": ["Kepler"], "EPIC": ["K2", "EVEREST", "K2SFF"]}
 _OBSERVATIONS_A_REQUEST = 500
-_FITS_BLOCK_BYTES = 2880
 
 # Best first. The group is the sector or campaign, or for Kepler the time stamp that all of a quarter's files share.
 _FILE_NAMES = [
@@ -121,7 +121,7 @@ def _is_whole(path: Path, listed_size: float) -> bool:
             table.columns(table.names[:1])
     except InputError:
         return False
-    return size % _FITS_BLOCK_BYTES == 0
+    return size % BLOCK_BYTES == 0
 
 
 def _note_tic(portal: Portal, digits: str, folder: Path) -> None:

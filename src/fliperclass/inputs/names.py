@@ -1,6 +1,7 @@
 """What a column holds, and in which unit, judged from the words of its name."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ _FLUX_UNITS = _lookup(
         "ppt": "ppt ppth",
         "percent": "percent pct %",
         "mmag": "mmag millimag",
-        "mag": "mag mags magnitude magnitudes dmag tmag vmag kepmag tessmag",
+        "mag": "mag mags magnitude magnitudes",
         "counts": "electron electrons counts count ct cts adu dn jy mjy",
     }
 )
@@ -39,30 +40,43 @@ _FLUX = _set("flux fluxes whiteflux relflux normflux brightness intensity")
 _BESIDE_FLUX = set(_FLUX_UNITS) | _set("f rel relative norm normalized normalised delta diff in tess kepler e s per")
 _CORRECTED = _set("pdcsap pdc corrected corr cor")
 _ERROR = _set("err errs error errors sigma sig unc uncertainty std rms magerr fluxerr ferr merr eflux emag")
-_NOT_FLUX = _set("bkg bg background sky model trend fit column unit origin quality flag")
+_NOT_FLUX = _set(
+    "bkg bg background sky model trend fit column unit origin quality flag"
+    " rv vrad velocity airmass centroid fwhm temperature teff phase period cadenceno"
+)
 _FREQUENCY = _set("frequency frequencies freq nu")
 _POWER = _set("psd power density pds ps amplitude amp")
+_BAND_MAGNITUDE = re.compile(r"(?:[ubvrijhkgzyt]|kp|kep|tess|d)mag")
+
+INDEX = "index"  # our name for the unnamed column of row numbers that pandas writes
+
+# Keys, each in order of preference.
+QUALITY_COLUMNS = ("sapquality", "quality", "qualityflag", "qualityflags", "qual", "catflags", "irq1")
+SECTOR_COLUMNS = ("sector", "quarter", "campaign")
+BAND_COLUMNS = ("filter", "filtercode", "photfilter", "band", "passband", "bandpass", "fid")
 
 ID_COLUMNS = _lookup(  # the catalogue that a column's bare numbers belong to
     {
         "": "starid id star name starname target targetid targetname object objectid objectname identifier mainid",
         "TIC": "tic ticid ticnumber ticno idtic tid tessid",
-        "KIC": "kic kicid kicnumber kepid keplerid",
+        "KIC": "kic kicid kicnumber kepid keplerid kickeplerid",
         "EPIC": "epic epicid epicnumber k2id",
-        "Gaia DR3": "gaiadr3 gaiadr3id gaiaedr3 gaiadr3sourceid sourceid gaiaid gaia",
+        "Gaia DR3": "gaiadr3 gaiadr3id gaiaedr3 gaiadr3sourceid sourceid source gaiaid gaia",
         "Gaia DR2": "gaiadr2 gaiadr2id",
     }
 )
 VALUE_COLUMNS = {  # each in order of preference
-    "teff": ("teff", "teffk", "stteff", "ticteff", "teffgspphot", "teffval", "effectivetemperature", "temperature"),
-    "teff_err": ("tefferr", "eteff", "tefferror", "tefferrk", "teffe", "errteff", "sigmateff", "tefferr1", "teffunc"),
-    "mag": ("mag", "magnitude", "tmag", "tessmag", "kepmag", "kpmag", "kp"),
-    "bp_rp": ("bprp", "bprpmag"),
-    "label": ("label",),
-    "numax": ("numax", "numaxuhz"),
-    "logg": ("logg",),
+    "teff": "teff teffk stteff ticteff kicteff k2teff teffgspphot teffval stellarefftemp effectivetemperature"
+    " temperature",
+    "teff_err": "tefferr eteff tefferror tefferrk teffe errteff sigmateff tefferr1 teffunc sttefferr1 k2tefferr1"
+    " stellarefftemperr",
+    "mag": "mag magnitude tmag tessmag sytmag sttmag kepmag kickepmag k2kepmag kpmag kp",
+    "bp_rp": "bprp bprpmag",
+    "label": "label class",
+    "numax": "numax numaxuhz",
+    "logg": "logg",
 }
-_CATALOGUE_KEYS = set(ID_COLUMNS).union(*VALUE_COLUMNS.values())
+_CATALOGUE_KEYS = set(ID_COLUMNS).union(*map(str.split, VALUE_COLUMNS.values()))
 
 _BRACKETS = re.compile(r"[(\[{]([^)\]}]*)[)\]}]?")
 
@@ -70,12 +84,13 @@ _BRACKETS = re.compile(r"[(\[{]([^)\]}]*)[)\]}]?")
 class Name(NamedTuple):
     key: str  # letters and digits alone, in lower case and without a bracketed unit
     words: frozenset[str]
-    role: str  # "time", "flux", "error", "frequency", "power" or ""
+    role: str  # "time", "flux", "error", "frequency", "power", "other", or "" if unknown
     rank: int  # among the columns of one role, the lowest is the natural choice
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).lower())
+    words = re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).lower())
+    return ["mag" if _BAND_MAGNITUDE.fullmatch(word) else word for word in words]
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +111,7 @@ def _role(words: frozenset[str]) -> tuple[str, int]:
     if words & _POWER:
         return "power", 0 if words & {"psd", "density", "pds"} else 1
     if words & _NOT_FLUX:
-        return "", 0
+        return "other", 0
     if words & _FLUX:
         others = words - _FLUX - _BESIDE_FLUX
         return "flux", 0 if words == {"flux"} else 1 if not others else 2 if others <= _CORRECTED else 3
@@ -105,10 +120,19 @@ def _role(words: frozenset[str]) -> tuple[str, int]:
     return "", 0
 
 
+def keyed(names: Sequence[str]) -> dict[str, str]:
+    """The first column of each key."""
+    return {parse(name).key: name for name in reversed(names)}
+
+
+def is_flag(name: str) -> bool:
+    return parse(name).key in QUALITY_COLUMNS
+
+
 def is_known(name: str) -> bool:
     """Whether this looks like the name of a column that we would read."""
     parsed = parse(name)
-    return bool(parsed.role) or parsed.key in _CATALOGUE_KEYS
+    return parsed.role not in ("", "other") or parsed.key in _CATALOGUE_KEYS
 
 
 @lru_cache(maxsize=1024)

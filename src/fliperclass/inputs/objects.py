@@ -23,7 +23,7 @@ def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> list[LightCurve | 
         return [from_table({"frequency": given.frequency, "power": given.power}, options, getattr(given, "meta", {}))]
     if isinstance(given, tuple | list | np.ndarray) and len(given) in (2, 3) and all(map(_is_column, given)):
         return [from_table(dict(zip(("time", "flux", "flux_err"), given, strict=False)), options)]
-    if isinstance(given, str | bytes | np.ndarray) or hasattr(given, "pipeline_mask") or not _is_collection(given):
+    if not _is_collection(given):
         raise UsageError(
             f"a {type(given).__name__} is not a light curve: give paths, a table with time and flux, "
             "a lightkurve light curve, or fliperclass.LightCurve(time, flux)"
@@ -39,6 +39,8 @@ def from_table(given: Any, options: ReadOptions, keywords: Any = None) -> LightC
 
 
 def _is_collection(given: Any) -> bool:
+    if isinstance(given, str | bytes) or hasattr(given, "ndim") or hasattr(given, "pipeline_mask"):  # a pixel file's
+        return False
     return isinstance(given, Iterable) or isinstance(getattr(given, "data", None), list)
 
 

@@ -24,7 +24,7 @@ class Product:
     mask: int | None = None  # None: the mission's own
     raw: str | None = None
     position_trend: str | None = None  # to be subtracted from the flux
-    flattened: tuple[str, ...] = ()  # columns that have lost the star's slow variability
+    passed_over: tuple[str, ...] = ()  # what lightkurve may take for `flux`: flattened, or less well corrected
 
 
 # In order of preference, where a star was observed twice at once.
@@ -44,23 +44,43 @@ PRODUCTS = (
     Product(
         "TASOC", ("flux_corr", "flux_raw", "pixel_quality"), ("flux_corr",), ("flux_corr_err",), unit="ppm", mask=3
     ),
-    Product("QLP", ("kspsap_flux",), ("sap_flux",), ("kspsap_flux_err",), mask=ANY_FLAG, flattened=("kspsap_flux",)),
-    Product("QLP", ("det_flux", "sap_flux"), ("sap_flux",), ("det_flux_err",), mask=ANY_FLAG, flattened=("det_flux",)),
+    Product("QLP", ("kspsap_flux",), ("sap_flux",), ("kspsap_flux_err",), mask=ANY_FLAG, passed_over=("kspsap_flux",)),
+    Product(
+        "QLP", ("det_flux", "sap_flux"), ("sap_flux",), ("det_flux_err",), mask=ANY_FLAG, passed_over=("det_flux",)
+    ),
     Product(
         "TGLC",
         ("aperture_flux", "tglc_flags"),
         ("aperture_flux",),
         quality=("tess_flags", "tglc_flags"),
         mask=ANY_FLAG,
-        flattened=("cal_psf_flux", "cal_aper_flux"),
+        passed_over=("cal_psf_flux", "cal_aper_flux"),
     ),
-    Product("eleanor", ("corr_flux", "raw_flux", "x_com"), ("pca_flux", "corr_flux"), ("flux_err",), mask=ANY_FLAG),
+    Product(
+        "eleanor",
+        ("corr_flux", "raw_flux", "x_com"),
+        ("pca_flux", "corr_flux"),
+        ("flux_err",),
+        mask=ANY_FLAG,
+        passed_over=("corr_flux",),
+    ),
     Product("PATHOS", ("psf_flux_cor", "psf_flux_raw"), ("psf_flux_cor",), quality=("dquality",)),
-    Product("CDIPS", ("irm1", "irq1"), ("irm1",), ("ire1",), "tmid_bjd", "mag", 0.0, ("irq1",), ANY_FLAG),
+    Product(
+        "CDIPS",
+        ("irm1", "irq1"),
+        ("irm1",),
+        ("ire1",),
+        "tmid_bjd",
+        "mag",
+        0.0,
+        ("irq1",),
+        ANY_FLAG,
+        passed_over=("irm1",),
+    ),
 )
 KEPSEISMIC = PRODUCTS[0]  # its columns are anyone's, so its header marks it
 KEPSEISMIC_ORIGIN = "CEA & SSI"
-GOOD_LETTER = "G"  # CDIPS flags its points with letters
+GOOD_LETTER = "G"  # CDIPS and ASAS-SN flag their points with letters
 
 
 def recognise(columns: set[str]) -> Product | None:

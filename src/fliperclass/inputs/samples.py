@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ PLACEHOLDERS = frozenset(
 )
 LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
 ERROR_SAMPLES = 5
+LONGEST_GAP_IN_VISIT_D, FEWEST_POINTS_A_VISIT = 13.7, 100
 
 
 @dataclass(slots=True)
@@ -37,30 +39,26 @@ class Samples:
     quality: NDArray[Any] | None = None
     mask: int = 0
     raw: NDArray[Any] | None = None
-    error: Any = None  # anything that a list of rows can index
+    error: NDArray[Any] | None = None
+    sectors: Integers | None = None
     from_archive: bool = False  # its gaps are NaN, never placeholder values
 
 
 @kernel
-def _good_points(
-    time: NDArray[Any], flux: NDArray[Any], raw: NDArray[Any], quality: NDArray[Any], mask: int
-) -> tuple[Floats, Floats, Floats, Integers, bool, bool]:
-    """The good points and their rows, whether their times rise, and whether `raw` is there at them all."""
-    size = len(time)
-    has_raw = len(raw) > 0
-    good_time, good_flux, good_raw = np.empty(size), np.empty(size), np.empty(len(raw))
-    rows = np.empty(size, np.int64)
-    count, rising, last = 0, True, -np.inf
-    for row in range(size):
+def _keep_good(time: Floats, flux: Floats, raw: Floats, quality: Integers, mask: int) -> tuple[Integers, bool, bool]:
+    """Move the good points to the front. Gives their rows, whether their times rise, and whether all have `raw`."""
+    rows = np.empty(len(time), np.int64)
+    count, rising, last, has_raw = np.uint64(0), True, -np.inf, len(raw) > 0
+    for row in range(len(time)):
         if abs(time[row]) < LARGEST and abs(flux[row]) < LARGEST and quality[row] & mask == 0:
             rising &= time[row] > last
             last = time[row]
-            good_time[count], good_flux[count], rows[count] = last, flux[row], row
+            time[count], flux[count], rows[count] = last, flux[row], row
             if has_raw:
-                good_raw[count] = raw[row]
+                raw[count] = raw[row]
                 has_raw = abs(raw[row]) < LARGEST
-            count += 1
-    return good_time[:count], good_flux[:count], good_raw[:count], rows[:count], rising, has_raw
+            count += np.uint64(1)
+    return rows[:count], rising, has_raw
 
 
 def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
@@ -76,22 +74,33 @@ def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
     if shift := scales.days_to_btjd(time[0], samples.origin_jd, meta.mission) * (time_unit == "d"):
         time += shift
 
-    ppm_a_unit = scales.to_ppm(flux, samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux))
-    return LightCurve.from_ppm(time, flux, meta, _raw_ppm(raw), ppm_a_unit * _typical_error(samples.error, rows))
+    unit = samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux)
+    visits = [slice(None)] if samples.from_archive else _visits(time, samples.sectors, rows)
+    errors = [scales.to_ppm(flux[visit], unit) * _typical_error(samples.error, rows[visit]) for visit in visits]
+    if raw is not None and not all(_raw_to_ppm(raw[visit]) for visit in visits):
+        raw = None
+    return LightCurve.from_ppm(time, flux, meta, raw, sorted(errors)[len(errors) // 2])
+
+
+def _visits(time_d: Floats, sectors: Integers | None, rows: Integers) -> list[slice]:
+    """Stretches to normalise each by itself: in another sector, a star has another aperture and other counts."""
+    ends = np.diff(time_d) > LONGEST_GAP_IN_VISIT_D
+    if sectors is not None:
+        ends |= np.diff(sectors[rows]) != 0
+    starts = np.flatnonzero(ends) + 1
+    if len(starts) > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own
+        return [slice(None)]
+    return [slice(*edges) for edges in pairwise([0, *starts, len(time_d)])]
 
 
 def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers]:
-    time, flux, raw, quality = samples.time, samples.flux, samples.raw, samples.quality
-    if quality is None:
-        quality = np.zeros(len(time), np.int64)
-    raw = flux[:0] if raw is None else raw
-    # The kernel is compiled anew for each mix of types: allow it SPOC's own, and one more for all the rest.
-    if (time.dtype, flux.dtype, raw.dtype, quality.dtype) != _SPOC_TYPES:
-        time, flux, raw = (np.require(column, np.float64, "CAW") for column in (time, flux, raw))
-        quality = np.require(quality, np.int64, "CAW")
-    time, flux, raw, rows, rising, has_raw = _good_points(time, flux, raw, quality, samples.mask)
-    if len(time) == 0:
+    time, flux = samples.time.astype(np.float64), samples.flux.astype(np.float64)
+    raw = np.empty(0) if samples.raw is None else samples.raw.astype(np.float64)
+    quality = np.zeros(len(time), np.int64) if samples.quality is None else np.asarray(samples.quality, np.int64)
+    rows, rising, has_raw = _keep_good(time, flux, raw, quality, samples.mask)
+    if len(rows) == 0:
         raise InputError(_why_empty(samples))
+    time, flux, raw = time[: len(rows)], flux[: len(rows)], raw[: len(rows)]
     if not rising:
         order = np.lexsort((flux, time))
         first = np.flatnonzero(np.diff(time[order], prepend=-np.inf))
@@ -99,9 +108,6 @@ def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, In
         time, flux, rows = time[order[first]], _means(flux[order], first), rows[order[first]]
         raw = _means(raw[order], first) if has_raw else raw
     return time, flux, raw if has_raw else None, rows
-
-
-_SPOC_TYPES = tuple(np.dtype(code) for code in ("f8", "f4", "f4", "i4"))
 
 
 def _means(values: Floats, first: Integers) -> Floats:
@@ -142,20 +148,18 @@ def _measured(flux: Floats) -> NDArray[np.bool_] | None:
     return ~filled if 0 < np.count_nonzero(filled) < len(flux) else None
 
 
-def _raw_ppm(raw: Floats | None) -> Floats | None:
-    if raw is None:
-        return None
+def _raw_to_ppm(raw: Floats) -> bool:
+    """In place, if it can be."""
     level = median(sample(raw, 255))  # only its slow changes are used, so a sample will do
-    if not level > 0:
-        return None
-    raw -= level
-    raw *= 1e6 / level
-    return raw
+    if level > 0:
+        raw -= level
+        raw *= 1e6 / level
+    return level > 0
 
 
-def _typical_error(error: Any, rows: Integers) -> float:
+def _typical_error(error: NDArray[Any] | None, rows: Integers) -> float:
     if error is None:
         return math.nan
     stride = len(rows) // ERROR_SAMPLES + 1
-    stated = sorted(value for value in error[rows[stride // 2 :: stride].tolist()].tolist() if 0 < value < LARGEST)
+    stated = sorted(value for value in error[rows[stride // 2 :: stride]].tolist() if 0 < value < LARGEST)
     return stated[len(stated) // 2] if stated else math.nan

@@ -14,12 +14,13 @@ from fliperclass.units import SECONDS_PER_DAY, Floats
 CADENCES_S = {20.0: "TESS", 120.0: "TESS", 200.0: "TESS", 600.0: "TESS", 1800.0: "TESS"}
 CADENCES_S |= {58.85: "Kepler", 1765.5: "Kepler"}
 LONGEST_CADENCE_S = 3600.0
-KEPLER_YEARS_BKJD, K2_START_BKJD = (100.0, 3600.0), 1600.0
+KEPLER_YEARS_BKJD = (100.0, 3600.0)
 
 PPM_IN = {"relative": 1e6, "percent": 1e4, "ppt": 1e3, "ppm": 1.0}
 MAGNITUDES_IN = {"mag": 1.0, "mmag": 1e-3}
 NOISE_RANGE_PPM = (8.0, 3e5)  # from point to point: the brightest star at 30 minutes, and the faintest worth keeping
-MAGNITUDE_RANGE = (1.5, 25.0)
+FAINTEST_MAG = 25.0
+NORMALISED = (0.8, 1.25)  # the median of a flux that was divided by its mean or its maximum
 
 
 def typical_step(values: Floats) -> float:
@@ -74,7 +75,7 @@ def infer_flux_unit(flux: Floats, named_flux: bool) -> str:
         return "counts" if centre > 0 else "ppm"
     if abs(centre) < spread and np.count_nonzero(flux < 0) > 0.02 * len(flux):
         return _unit_about_zero(flux, spread, named_flux)
-    if centre <= 0 or (not named_flux and MAGNITUDE_RANGE[0] < centre < MAGNITUDE_RANGE[1]):
+    if centre <= 0 or (not named_flux and centre < FAINTEST_MAG and not NORMALISED[0] < centre < NORMALISED[1]):
         hint = "counts or mag" if centre > 0 else "mag, if they are magnitudes; counts must be above zero"
         raise InputError(f"has fluxes near {centre:.4g} in a unit that it does not state: give --flux-unit ({hint})")
     return "counts"
@@ -91,8 +92,8 @@ def _unit_about_zero(flux: Floats, spread: float, named_flux: bool) -> str:
         and noise * PPM_IN[unit] <= noisiest
         and max(noise, spread / 30) * PPM_IN[unit] >= quietest
     ]
-    if "relative" in units and not named_flux:
-        units.append("mag")
+    if not named_flux:  # magnitudes are of about the same size, but upside down
+        units += [alike for unit, alike in (("relative", "mag"), ("ppt", "mmag")) if unit in units]
     if len(units) != 1:
         raise InputError(
             f"has fluxes that scatter by {spread:.3g} around zero, in a unit that it does not state: "

@@ -18,6 +18,7 @@ from fliperclass.inputs.remote import fetch, is_url
 _PACKERS = {b"\x1f\x8b": "isal.igzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _PACKED = tuple(_PACKERS)
 _START_BYTES = 16
+_HELD_BYTES = 16 << 20  # a file up to this size, as a sector at 20 s is, is read in one go
 
 
 class Source:
@@ -45,9 +46,9 @@ class Source:
             try:
                 with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123
                     status = os.fstat(file.fileno())
-                    if stat.S_ISREG(status.st_mode):
+                    if status.st_size > _HELD_BYTES:
                         return file.read(_START_BYTES), status.st_size
-                    self._content = drain(file)  # a pipe can be read only once
+                    self._content = file.readall() if stat.S_ISREG(status.st_mode) else drain(file)
             except OSError as error:
                 raise InputError(f"cannot be opened: {error.strerror}") from error
         return self._content[:_START_BYTES], len(self._content)
@@ -62,7 +63,9 @@ class Source:
             raise InputError(f"is {'cut short' if isinstance(error, EOFError) else 'damaged'} ({error})") from error
 
     def read(self) -> bytes:
-        if self._content is not None and self._packer is None:
-            return self._content
-        with self.open() as stream:
-            return drain(stream) if self.limited else stream.read()
+        """All the unpacked bytes. From then on, `size` counts those."""
+        if self._content is None or self._packer is not None:
+            with self.open() as stream:
+                self._content = drain(stream) if self.limited else stream.read()
+        self._packer, self.size = None, len(self._content)
+        return self._content

@@ -27,9 +27,9 @@ class Table(ABC):
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
         """These columns, some rows at a time, so that a large table is never in memory whole."""
 
-    def columns(self, numbers: Sequence[str], sampled: str | None = None) -> Batch:
-        """Whole columns of numbers. Only a few rows of `sampled` will be asked for."""
-        wanted = list(dict.fromkeys([*numbers, sampled] if sampled else numbers))
+    def columns(self, numbers: Sequence[str]) -> Batch:
+        """Whole columns of numbers."""
+        wanted = list(dict.fromkeys(numbers))
         batches, rows = [], 0
         for batch in self.batches(wanted):
             batches.append(batch)

@@ -26,7 +26,7 @@ def unwrap(cell: str) -> str:
     cell = normalize("NFKC", cell).strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return cell.strip("'") if cell.startswith("'") else cell
+    return cell[1:].removesuffix("'") if cell.startswith("'") else cell
 
 
 def to_number(cell: str, decimal: str) -> float:

@@ -1,17 +1,18 @@
 """FITS tables, through rustfits."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import rustfits
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.limits import check_rows
-from fliperclass.inputs.products import GOOD_LETTER, KEPSEISMIC_ORIGIN
+from fliperclass.inputs.products import KEPSEISMIC_ORIGIN
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.base import Batch, Table
-from fliperclass.inputs.tables.memory import MemoryTable, to_text
+from fliperclass.inputs.tables.fits_view import view
+from fliperclass.inputs.tables.memory import MemoryTable, to_floats, to_text
 
 _TABLES = (rustfits.TableHDU, rustfits.AsciiTableHDU)
 _BATCH_ROWS = 1 << 18
@@ -28,24 +29,28 @@ class _Guard:
             return
         if issubclass(kind, OSError | ValueError | LookupError | OverflowError) or kind.__name__ == "PanicException":
             cut = any(sign in str(error) for sign in ("truncated", "fill whole buffer", "shorter than"))
-            raise InputError(f"is {'cut short' if cut else 'a damaged FITS file'} ({error})") from error
+            raise InputError("is cut short" if cut else f"is a damaged FITS file ({error})") from error
 
 
 _guard = _Guard()
 
 
 def open_fits(source: Source) -> Table:
+    if not source.on_disk:
+        content = source.read()
+        with suppress(InputError), _guard:
+            if table := view(content):
+                return table
     with _guard:
         if source.on_disk:
-            file, size = rustfits.FITS(source.path, lenient=True), source.size
+            file = rustfits.FITS(source.path, lenient=True)
         else:
-            content = source.read()
-            file, size = rustfits.FITS.from_bytes(content, lenient=True), len(content)
+            file = rustfits.FITS.from_bytes(source.read(), lenient=True)
         try:
             for hdu in file:
                 if isinstance(hdu, _TABLES):
-                    return FitsTable(file, hdu, size)
-            image = _spectrum_image(file[0], size)
+                    return FitsTable(file, hdu, source.size)
+            image = _spectrum_image(file[0], source.size)
         except BaseException:
             file.close()
             raise
@@ -68,19 +73,7 @@ def _spectrum_image(hdu: Any, size: int) -> Table:
 def _check_extent(data_bytes: int, size: int) -> None:
     """Before any memory is set aside on the header's word."""
     if not 0 <= data_bytes <= size:
-        raise InputError(f"is cut short: it has {size:,} bytes, and its header promises {data_bytes:,} of data")
-
-
-class _Rows:
-    """A column whose rows are read when they are asked for."""
-
-    def __init__(self, hdu: Any, name: str) -> None:
-        self._hdu, self._name = hdu, name
-
-    def __getitem__(self, rows: list[int]) -> Any:
-        with _guard:
-            values = self._hdu.read_column(self._name, rows=rows)
-        return values if values.ndim == 1 and values.dtype.kind in "fiu" else np.empty(0)
+        raise InputError(f"is cut short: it has {size:,} bytes, and its header promises {data_bytes:,}")
 
 
 class FitsTable(Table):
@@ -92,31 +85,24 @@ class FitsTable(Table):
         self._file, self._hdu, self._size = file, hdu, size
         self.header, self.table_header = file[0].header, hdu.header
         self.names, self.units = hdu.colnames, hdu.units
-        self._rows = hdu.nrows
 
-    def _read(self, names: Sequence[str], rows: slice | None = None, mask_null: bool = False) -> Any:
-        with _guard:
-            _check_extent(max(self._rows, 1) * int(self._hdu.header["NAXIS1"]), self._size)
-            return self._hdu.read(columns=list(dict.fromkeys(names)), rows=rows, mask_null=mask_null)
-
-    def columns(self, numbers: Sequence[str], sampled: str | None = None) -> Batch:
-        check_rows(self._rows)
-        rows = self._read(numbers)
-        batch = {name: _numbers(rows[name], name) for name in numbers}
-        if sampled:
-            batch.setdefault(sampled, _Rows(self._hdu, sampled))
-        return batch
+    def columns(self, numbers: Sequence[str]) -> Batch:
+        check_rows(self._hdu.nrows)
+        return super().columns(numbers)
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
-        for start in range(0, self._rows, _BATCH_ROWS):
-            rows = self._read([*numbers, *text], slice(start, start + _BATCH_ROWS), mask_null=True)
-            batch = {name: _numbers(rows[name], name).astype(np.float64).filled(np.nan) for name in numbers}
-            yield batch | {name: to_text(rows[name]) for name in text}
+        wanted = list(dict.fromkeys([*numbers, *text]))
+        with _guard:
+            _check_extent(self._hdu.nrows * self._hdu.header["NAXIS1"], self._size)
+            for start in range(0, self._hdu.nrows, _BATCH_ROWS):
+                rows = self._hdu.read(columns=wanted, rows=slice(start, start + _BATCH_ROWS), mask_null=True)
+                batch = {name: _numbers(rows[name], name) for name in numbers}
+                yield batch | {name: to_text(rows[name]) for name in text}
 
     def flags(self) -> Any:
         with _guard:
             hdus = self._file.hdus[self._hdu.index + 1 :]
-            if hdus and isinstance(hdus[0], rustfits.ImageHDU) and hdus[0].size == self._rows:
+            if hdus and isinstance(hdus[0], rustfits.ImageHDU) and hdus[0].size == self._hdu.nrows:
                 return hdus[0].read().ravel()
         return None
 
@@ -126,11 +112,7 @@ class FitsTable(Table):
 
 def _numbers(column: Any, name: str) -> Any:
     if column.ndim == 2 and column.shape[1] == 2 and name.lower() == "time":  # astropy splits a Julian date in two
-        return column.sum(axis=1)
+        column = column.sum(axis=1)
     if column.ndim > 1:
         raise InputError(f"is a pixel file, not a light curve: its {name} column holds an array in each row")
-    if column.dtype.kind == "U" and name.upper().startswith("IRQ"):
-        return column != GOOD_LETTER
-    if column.dtype.kind not in "fiub":
-        raise InputError(f"has no numbers in its {name} column")
-    return column
+    return to_floats(column, name)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.products import BTJD
+from fliperclass.inputs.names import is_flag
+from fliperclass.inputs.products import BTJD, GOOD_LETTER
 from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table
 from fliperclass.units import Floats
 
@@ -65,14 +66,16 @@ def to_floats(values: Any, name: str) -> Floats:
     mask = getattr(values, "mask", None)
     try:
         array = np.asarray(getattr(values, "unmasked", values))
+        if array.dtype.kind in "USO" and is_flag(name) and GOOD_LETTER in array[:1000].astype(str):
+            array = array.astype(str) != GOOD_LETTER
         if array.dtype.kind in "Mm":
             days = (array - np.datetime64(0, "s") if array.dtype.kind == "M" else array) / np.timedelta64(1, "D")
             array = days + UNIX_EPOCH_JD * (array.dtype.kind == "M")
         array = array.astype(np.float64, casting="same_kind" if array.dtype.kind == "c" else "unsafe")
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name} does not hold numbers ({error})") from error
+        raise InputError(f"has no numbers in its {name} column ({error})") from error
     if array.ndim != 1:
-        raise InputError(f"{name} must have one dimension, not the shape {array.shape}")
+        raise InputError(f"has the shape {array.shape} for its {name}, which must have one dimension")
     if isinstance(mask, np.ndarray | np.bool_):
         array[np.broadcast_to(mask, array.shape)] = np.nan
     return array

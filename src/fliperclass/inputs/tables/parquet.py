@@ -35,9 +35,9 @@ class ParquetTable(Table):
 
         return declared_units(description.decode(errors="replace"))
 
-    def columns(self, numbers: Sequence[str], sampled: str | None = None) -> Batch:
+    def columns(self, numbers: Sequence[str]) -> Batch:
         check_rows(self._file.metadata.num_rows)
-        return super().columns(numbers, sampled)
+        return super().columns(numbers)
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
         try:

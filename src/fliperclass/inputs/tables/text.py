@@ -13,6 +13,8 @@ from pyarrow import csv as arrow_csv
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.limits import check_size
+from fliperclass.inputs.names import is_flag
+from fliperclass.inputs.products import GOOD_LETTER
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.arrow import to_numpy
@@ -110,6 +112,8 @@ class TextTable(Table):
         try:
             return to_number(row[at], self._layout.decimal)
         except ValueError:
+            if is_flag(self.names[at]) and len(letter := row[at].strip()) == 1:
+                return float(letter != GOOD_LETTER)
             cell = f"{row[at].strip()[:30]!r} in the column {self.names[at]}"
             raise InputError(f"has {cell}, which is not a number, in the row that starts {self._quote(row)}") from None
 
