@@ -28,8 +28,11 @@ def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
     numbers = count(1)
     for are_paths, items in groupby(flatten(inputs), _is_path):
         if are_paths:
-            for path, named, size, changed_ns in find(list(items)):
-                yield Source(path if is_url(path) else os.path.abspath(path), named, size, changed_ns)  # noqa: PTH100
+            for path, named, size, changed_ns, *error in find(list(items)):
+                if any(error):  # a star's name for which nothing could be downloaded
+                    yield Source(path, True, 0, 0, error[0])
+                else:
+                    yield Source(path if is_url(path) else os.path.abspath(path), named, size, changed_ns)  # noqa: PTH100
         else:
             for item in items:
                 yield from _objects(item, options, numbers)

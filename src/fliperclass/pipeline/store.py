@@ -13,7 +13,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fliperclass.errors import UsageError
+from fliperclass.errors import InputError, UsageError
 from fliperclass.pipeline.batch import Outcome
 from fliperclass.pipeline.grouping import Group, expected_id
 from fliperclass.pipeline.sources import Source
@@ -116,10 +116,12 @@ class Store:
                 "ON CONFLICT (path) DO UPDATE SET named = max(named, excluded.named)",
                 (self._entry(source, per_file) for source in sources),
             )
-        if self._objects or self._fingerprint() != fingerprint:
+        # A curve in memory cannot be recognised later. A failure need not be, since it is tried again.
+        has_curves = not all(isinstance(given, InputError) for given in self._objects.values())
+        if has_curves or self._fingerprint() != fingerprint:
             self._db.executescript(_SCHEMA)
             with self._db:
-                self._db.execute("INSERT INTO run VALUES (?)", ["" if self._objects else fingerprint])
+                self._db.execute("INSERT INTO run VALUES (?)", ["" if has_curves else fingerprint])
         else:
             self._drop_rows(_STALE)
             with self._db:

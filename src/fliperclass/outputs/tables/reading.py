@@ -123,7 +123,7 @@ def _read_fits(path: Path) -> tuple["pandas.DataFrame", Any]:
         table = Table.read(hdus, format="fits", unit_parse_strict="silent").to_pandas().rename(columns=unquote)
         version = hdus[0].header.get(FITS_FORMAT_KEY, FORMAT)
     for name in table:
-        if table[name].dtype.kind == "O":
+        if table[name].dtype.kind == "O" and table[name].str.contains("%", regex=False, na=False).any():
             table[name] = table[name].map(unquote, na_action="ignore")
     return table, version
 

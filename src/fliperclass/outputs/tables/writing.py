@@ -140,8 +140,12 @@ def _fits_header(columns: Sequence[Column], widths: dict[str, int], n_rows: int)
 def _fits_text(array: "pyarrow.ChunkedArray") -> Any:
     """Bytes of one width. What FITS cannot hold is percent-encoded, as in a URL."""
     import numpy as np
+    from pyarrow import compute
 
-    return np.array([text and quote(text, _FITS_SAFE) for text in array.to_pylist()], dtype=bytes)
+    texts = array.to_numpy()
+    if compute.any(compute.match_substring_regex(array, "[^ -$&-~]")).as_py():
+        texts = [quote(text, _FITS_SAFE) for text in texts]
+    return np.array(texts, dtype=bytes)
 
 
 _WRITERS: dict[str, Writer] = {
