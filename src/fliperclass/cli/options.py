@@ -22,6 +22,14 @@ model_option = click.option(
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes to use.  [default: one for each core]"
 )
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="One seed gives one result.",
+)
 
 
 def read_options(command: Command) -> Command:
