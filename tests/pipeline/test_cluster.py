@@ -1,5 +1,6 @@
 """A real Dask scheduler and two workers, on the loopback interface."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -57,6 +58,12 @@ def test_a_worker_killed_in_mid_run_costs_nothing(classify, dask, survey, undist
     classify(survey, "--scheduler", address, "-o", tmp_path / "out.csv")
     assert victim.wait(10) != 0
     assert (tmp_path / "out.csv").read_bytes() == undisturbed
+
+
+def test_a_batch_that_kills_its_workers_is_given_up(dask):
+    with cluster.connect(dask[0]) as client:
+        client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
+        assert list(cluster.cluster_map(client, os._exit, [7], lambda item: f"lost {item}", alone=True)) == ["lost 7"]
 
 
 def test_a_scheduler_that_does_not_answer_is_named(classify, survey, monkeypatch):
