@@ -20,6 +20,8 @@ from fliperclass import scaling
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
 OUTPUT = Path(__file__).parents[1] / "src/fliperclass/simulation/populations.json"
+# Spectra that keep Parseval's theorem hold this share of the power that Yu et al. list for the same stars.
+YU_POWER_SHARE = 0.57
 Populations = Iterator[tuple[str, dict[str, pd.Series]]]
 
 
@@ -34,22 +36,22 @@ def read_even(folder: Path, name: str) -> pd.DataFrame:
 
 def solar_like(folder: Path) -> Populations:
     """Giants are described by their ratios to the scaling relations, which carry over to any numax."""
-    giants = read(folder, "yu2018_red_giants")
-    for name, stars in (("red_giant", giants[giants.phase != "HeB"]), ("red_clump", giants[giants.phase == "HeB"])):
-        numax = stars.numax_uhz
-        dnu = scaling.dnu_from_numax(numax)
-        columns = {
-            "numax": numax,
-            "teff": stars.teff_k,
-            "dnu_ratio": stars.dnu_uhz / dnu,
-            "height_ratio": stars.amp_radial_ppm**2
-            * scaling.MODES_PER_ORDER
-            / stars.dnu_uhz
-            / scaling.envelope_height(numax),
-            "width_ratio": stars.env_fwhm_uhz / scaling.envelope_fwhm_uhz(numax),
-            "granulation_ratio": stars.gran_power_ppm2_per_uhz / scaling.granulation_psd(numax, numax),
-        }
-        yield name, columns
+    giants = read(folder, "yu2018_red_giants").dropna(subset="amp_radial_ppm").sort_values("numax_uhz")
+    numax, listed = giants.numax_uhz, giants.gran_power_ppm2_per_uhz
+    total = YU_POWER_SHARE * (listed + giants.amp_radial_ppm**2 * scaling.MODES_PER_ORDER / giants.dnu_uhz)
+    # Kepler spectra follow the granulation relation at every numax, so only the scatter is taken from the catalogue.
+    expected = scaling.granulation_psd(numax, numax)
+    granulation_ratio = listed / expected / (listed / expected).rolling(1001, center=True, min_periods=1).median()
+    columns = {
+        "numax": numax,
+        "teff": giants.teff_k,
+        "dnu_ratio": giants.dnu_uhz / scaling.dnu_from_numax(numax),
+        "height_ratio": (total - granulation_ratio * expected) / scaling.envelope_height(numax),
+        "width_ratio": giants.env_fwhm_uhz / scaling.envelope_fwhm_uhz(numax),
+        "granulation_ratio": granulation_ratio,
+    }
+    for name, chosen in (("red_giant", giants.phase != "HeB"), ("red_clump", giants.phase == "HeB")):
+        yield name, {column: values[chosen] for column, values in columns.items()}
     dwarfs = read(folder, "sayeed2025_dwarfs")
     yield "dwarf", {"numax": dwarfs.numax_uhz, "teff": dwarfs.teff_k, "mass": dwarfs.mass_msun}
 

@@ -63,6 +63,11 @@ def populations() -> dict[str, Population]:
     }
 
 
+def draw_near(name: str, rng: Generator, column: str, value: float) -> dict[str, float]:
+    """Of a dozen new members of a population, the one in which this column is nearest to the value."""
+    return min((draw_from(name, rng) for _ in range(12)), key=lambda row: abs(math.log(row[column] / value)))
+
+
 def draw_from(name: str, rng: Generator) -> dict[str, float]:
     """The catalogue columns of one new member of a population."""
     population = populations()[name]

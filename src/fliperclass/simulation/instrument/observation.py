@@ -73,14 +73,16 @@ def draw_observation(rng: Generator, **fixed: Any) -> Observation:
     cadence_s = fixed.get("cadence_s", choose(rng, {1800.0: 45, 600.0: 20, 200.0: 12, 120.0: 23}))
     product = fixed.get("product", choose(rng, {"spoc": 65, "qlp": 25, "tglc": 10}) if cadence_s >= 200 else "spoc")
     crowded = rng.random() < 0.15
+    tmag = fixed.get("tmag", rng.triangular(5, 10.5, 15.5))
+    noisier = crowded or (tmag < 6 and rng.random() < 0.5)  # a saturated star may spill out of its aperture
     drawn = {
         "cadence_s": cadence_s,
-        "tmag": rng.triangular(5, 10.5, 15.5),
+        "tmag": tmag,
         "level": "sysnoisy",
         "dilution": rng.uniform(0.05, 0.6) if crowded else log_uniform(rng, 0.001, 0.05),
         "product": product,
-        "noise_factor": log_normal(rng, 1.35, 0.13) if crowded else log_normal(rng, 1, 0.06),
-        "lost_d": rng.uniform(0.3, 4.5) if rng.random() < 0.4 else 0.0,
-        "overcorrected": product == "spoc" and rng.random() < 0.25,
+        "noise_factor": log_normal(rng, 1.35, 0.13) if noisier else log_normal(rng, 1, 0.06),
+        "lost_d": rng.uniform(0.3, choose(rng, {4.5: 3, 7.0: 1})) if rng.random() < 0.4 else 0.0,
+        "overcorrected": product == "spoc" and rng.random() < 0.3,
     }
     return Observation(**(drawn | fixed))

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.simulation.instrument.observation import Observation, Observed
-from fliperclass.simulation.instrument.systematics import FAULTS, SAP, overcorrection, systematics
+from fliperclass.simulation.instrument.systematics import FAULTS, SAP, misfit, overcorrection, systematics
 from fliperclass.simulation.instrument.window import window
 from fliperclass.simulation.signals import Grid
 from fliperclass.simulation.stars.star import SimulatedStar
@@ -35,6 +35,9 @@ def record(time_d: Floats, parts: dict[str, Floats], how: Observation, meta: Met
             if how.overcorrected:
                 parts["overcorrection"] = overcorrection(time_d, star, rng)
                 flux += parts["overcorrection"]
+            added = misfit(time_d, star + parts.get("overcorrection", 0), rng)
+            parts["systematics"] += added
+            flux += added
     meta.mission, meta.mag, meta.crowdsap = "TESS", how.tmag, 1 - how.dilution
     return Observed(LightCurve.from_ppm(time_d, centred(flux), meta, raw, noise_ppm or np.nan), parts, noise_ppm)
 

@@ -30,11 +30,13 @@ class Faults(NamedTuple):
 
 
 FAULTS = {
-    "spoc": Faults(0.26, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
+    "spoc": Faults(0.33, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
     "qlp": Faults(0.5, 500, 1.2, (0.7, 3.0), (0.3, 1.2), (0.5, 1.2), 0.05),
     "tglc": Faults(0.5, 1500, 1.5, (0.7, 3.0), (0.3, 1.2), (0.4, 1.2), 0.05),
 }
 SAP = FAULTS["qlp"]._replace(red=0.2, earthshine=(0.1, 0.6), bad_pointing=0)  # what PDCSAP has taken out of SAP flux
+
+MISFIT = Faults(0.25, 0, 0.6, (0.5, 1.2), (0, 0), (0.2, 0.4), 0)  # in units of what the fit has added
 
 
 def sectors(time_d: Floats) -> list[slice]:
@@ -61,13 +63,9 @@ def slow_part(time_d: Floats, flux: Floats, scale_d: float) -> Floats:
     return np.interp(position, np.arange(len(total)), total / np.maximum(count, 1e-9))
 
 
-def red_noise(grid: Grid, rms_ppm: float, corrected: bool, rng: Generator) -> Floats:
-    """In PDCSAP flux the residuals peak at a few days, since the correction takes out what is slower."""
+def red_noise(grid: Grid, rms_ppm: float, rng: Generator) -> Floats:
     terms = [Harvey(rms_ppm, log_normal(rng, 6, 0.2), rng.random() < 0.4), Harvey(0.4 * rms_ppm, 14, False)]
-    flux = RedNoise(terms).render(grid, rng)
-    if corrected and rng.random() < 0.75:
-        flux -= slow_part(grid.time_d, flux, log_uniform(rng, 0.8, 3))
-    return flux
+    return RedNoise(terms).render(grid, rng)
 
 
 def scattered_light(time_d: Floats, first: float, last: float, unit: float, faults: Faults, rng: Generator) -> Floats:
@@ -95,7 +93,7 @@ def momentum_dumps(since_d: Floats, interval_d: float, height: float, rng: Gener
 def smooth_faults(time_d: Floats, unit: float, faults: Faults, rng: Generator) -> Floats:
     grid = Grid(int(time_d[-1] * 86400 / SLOW_CADENCE_S) + 2, SLOW_CADENCE_S)
     slow_time = grid.time_d
-    flux = red_noise(grid, unit * log_normal(rng, faults.red, 0.25), not faults.drift, rng)
+    flux = red_noise(grid, unit * log_normal(rng, faults.red, 0.25), rng)
     drift = math.hypot(faults.drift_ppm, faults.drift * unit) * log_normal(rng, 1, 0.4)
     if drift:
         flux += RedNoise([Harvey(drift, log_uniform(rng, 0.3, 1.5))]).render(grid, rng)
@@ -108,15 +106,19 @@ def smooth_faults(time_d: Floats, unit: float, faults: Faults, rng: Generator) -
         flux[inside] += drift * (rng.normal(0, 0.6) + rng.normal(0, 0.15) * (since - since[-1] / 2))
         if dump:
             flux[inside] += momentum_dumps(since, interval_d, dump, rng)
-    return np.interp(time_d, slow_time, flux)
+    flux = np.interp(time_d, slow_time, flux)
+    # In PDCSAP flux the residuals peak at a few days, since the correction takes out what is slower.
+    if not faults.drift and rng.random() < 0.85:
+        flux -= slow_part(time_d, flux, log_uniform(rng, 0.8, 3))
+    return flux
 
 
 def sudden_faults(time_d: Floats, noise_ppm: float, unit: float, faults: Faults, rng: Generator) -> Floats:
     """Outliers, the photon noise of scattered light, passing asteroids, and light spilt by bad pointing."""
     flux = np.zeros(len(time_d))
     count = rng.poisson(len(time_d) * log_normal(rng, 3e-4, 0.5, high=0.01))
-    size = noise_ppm * np.minimum(3 + 2 * rng.pareto(1.5, count), 100)
-    flux[rng.integers(0, len(time_d), count)] = np.where(rng.random(count) < 0.7, size, -size)
+    size = noise_ppm * np.minimum(3 + 3 * rng.pareto(2.5, count), 100)
+    flux[rng.integers(0, len(time_d), count)] = np.where(rng.random(count) < 0.8, size, -size)
     if rng.random() < 0.3:
         for _, last in stretches(time_d):
             near = slice(*np.searchsorted(time_d, [last - 3, last + 1e-6]))
@@ -141,6 +143,16 @@ def systematics(time_d: Floats, cadence_s: float, noise_ppm: float, faults: Faul
     for sector in sectors(time_d):
         since = time_d[sector] - time_d[sector.start]
         flux[sector] = smooth_faults(since, unit, faults, rng) + sudden_faults(since, noise_ppm, unit, faults, rng)
+    return flux
+
+
+def misfit(time_d: Floats, star_ppm: Floats, rng: Generator) -> Floats:
+    """PDCSAP fits the trends of other stars to this one's own variation, and so adds some of them to it."""
+    flux = np.empty(len(time_d))
+    for sector in sectors(time_d):
+        since = time_d[sector] - time_d[sector.start]
+        size = star_ppm[sector].std() * log_normal(rng, 0.04, 0.5, high=0.5)
+        flux[sector] = smooth_faults(since, size, MISFIT, rng)
     return flux
 
 

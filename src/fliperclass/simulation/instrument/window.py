@@ -20,7 +20,7 @@ def gaps_of_orbit(observation: Observation, rng: Generator) -> list[tuple[float,
     if lost and rng.random() < 0.25:
         gaps.append((0, lost))
     elif lost:  # the Earth may set again shortly before the downlink
-        gaps.append((end - lost, end - min(lost, 0.4 * (rng.random() < 0.3))))
+        gaps.append((end - lost, end - min(lost, rng.uniform(0.3, 1.6) * (rng.random() < 0.35))))
     if rng.random() < 0.1:  # a safe mode, or a spell of bad pointing that was flagged
         start = rng.uniform(1, 10)
         gaps.append((start, start + rng.uniform(0.1, 2)))

@@ -14,10 +14,13 @@ STEPS_PER_TURN = 40
 
 
 class Spots(NamedTuple):
-    """Spots at random places on an inclined, limb-darkened star that turns faster at its equator."""
+    """Spots at random places on an inclined, limb-darkened star that turns faster at its equator.
+
+    Up to half are bright: a gap among many dark spots, or a patch of faculae, acts as a bright spot does.
+    """
 
     period_d: float
-    range_ppm: float  # from the 5th to the 95th percentile, as rotation catalogues give it; negative for bright spots
+    range_ppm: float  # from the 5th to the 95th percentile, as rotation catalogues give it
     lifetime_turns: float  # from a spot's birth to its end
     count: float  # how many there are at a time
     shear: float = 0.0  # the share by which the poles turn more slowly
@@ -34,7 +37,7 @@ class Spots(NamedTuple):
             steps,
             peak,
             0.5 * life * rng.uniform(0.7, 1.4, count),
-            rng.lognormal(0, 0.6, count),
+            rng.lognormal(0, 0.6, count) * np.where(rng.random(count) < rng.uniform(0, 0.55), -1, 1),
             rng.uniform(0, 2 * np.pi, count),
             2 * np.pi / STEPS_PER_TURN * (1 - self.shear * (sin_latitude**2 - 0.2)),
             sin_latitude * cos_inclination,

@@ -44,13 +44,17 @@ class Blend(NamedTuple):
 
 
 class Logarithmic(NamedTuple):
-    """A slow signal read as the logarithm of the flux, which therefore stays positive however large the swing."""
+    """A slow signal read as a logarithm: maxima grow sharp, and minima flatten towards `floor_ppm`.
+
+    By default that is darkness, so the flux stays positive however large the swing. A positive value is a ceiling.
+    """
 
     signal: Signal
+    floor_ppm: float = -1e6
 
     def render(self, grid: Grid, rng: Generator) -> Floats:
         logarithm = self.signal.render(grid, rng)
-        return 1e6 * np.expm1(1e-6 * (logarithm - np.median(logarithm)))
+        return -self.floor_ppm * np.expm1((np.median(logarithm) - logarithm) / self.floor_ppm)
 
 
 @kernel

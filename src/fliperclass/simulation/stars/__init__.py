@@ -24,18 +24,18 @@ def numax_between(low: float, high: float) -> Callable[[Generator], SimulatedSta
 # For each class and subtype: its share of the class in per cent, how it is drawn, and its range of TESS magnitude.
 RECIPES: dict[str, dict[str, Recipe]] = {
     "solar_like": {
-        "red_giant": (32, partial(solar.giant, population="red_giant"), (5, 11.5)),
-        "red_clump": (28, partial(solar.giant, population="red_clump"), (5, 12)),
-        "luminous_giant": (12, numax_between(solar.LPV_NUMAX_UHZ, 20), (5, 13)),
+        "red_giant": (31, partial(solar.giant, population="red_giant"), (5, 11.5)),
+        "red_clump": (27, partial(solar.giant, population="red_clump"), (5, 12)),
+        "luminous_giant": (14, numax_between(solar.LPV_NUMAX_UHZ, 20), (5, 13)),
         "subgiant": (10, numax_between(180, 800), (4, 9.5)),
         "dwarf": (14, solar.dwarf, (3, 8.5)),
         "cool_dwarf": (4, numax_between(2200, 4800), (2.5, 7)),
     },
     "delta_scuti": {
-        "multimode": (50, multimode.delta_scuti, (6, 12.5)),
+        "multimode": (53, multimode.delta_scuti, (6, 12.5)),
         "young": (12, partial(multimode.delta_scuti, young=True), (6, 11)),
         "hybrid": (26, partial(multimode.delta_scuti, hybrid=True), (6, 12.5)),
-        "high_amplitude": (12, radial.high_amplitude_delta_scuti, (8, 15)),
+        "high_amplitude": (9, radial.high_amplitude_delta_scuti, (8, 15)),
     },
     "gamma_dor": {
         "pure": (75, multimode.gamma_dor, (6, 12.5)),
@@ -70,9 +70,9 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "rv_tau": (4, partial(radial.cepheid, population="rv_tau"), (6, 14)),
     },
     "lpv": {
-        "giant_branch_tip": (30, numax_between(0.3, solar.LPV_NUMAX_UHZ), (4, 12)),
-        "small_amplitude": (30, partial(solar.long_period_variable, population="osarg"), (4, 12)),
-        "semiregular": (27, partial(solar.long_period_variable, population="srv"), (4, 12)),
+        "giant_branch_tip": (25, numax_between(0.3, solar.LPV_NUMAX_UHZ), (4, 12)),
+        "small_amplitude": (33, partial(solar.long_period_variable, population="osarg"), (4, 12)),
+        "semiregular": (29, partial(solar.long_period_variable, population="srv"), (4, 12)),
         "mira": (13, partial(solar.long_period_variable, population="mira"), (4, 13)),
     },
     "eclipsing": {
@@ -86,13 +86,14 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "heartbeat": (3, binaries.heartbeat, (6, 11)),
     },
     "rotation": {
-        "slow": (25, partial(rotators.field_dwarf, population="slow_rotator"), (6, 12.5)),
-        "fast": (25, partial(rotators.field_dwarf, population="fast_rotator"), (6, 12.5)),
-        "m_dwarf": (6, partial(rotators.field_dwarf, population="m_dwarf_rotator"), (8, 13)),
-        "young": (18, rotators.young_dwarf, (8, 14)),
-        "f_dwarf": (13, rotators.f_dwarf, (5, 10.5)),
+        "slow": (17, partial(rotators.field_dwarf, population="slow_rotator"), (6, 12.5)),
+        "fast": (18, partial(rotators.field_dwarf, population="fast_rotator"), (6, 12.5)),
+        "m_dwarf": (5, partial(rotators.field_dwarf, population="m_dwarf_rotator"), (8, 13)),
+        "active": (20, rotators.active_dwarf, (7, 13)),
+        "young": (16, rotators.young_dwarf, (8, 14)),
+        "f_dwarf": (12, rotators.f_dwarf, (5, 10.5)),
         "active_giant": (4, rotators.active_giant, (6, 13)),
-        "chemically_peculiar": (9, rotators.chemically_peculiar, (5, 12)),
+        "chemically_peculiar": (8, rotators.chemically_peculiar, (5, 12)),
     },
     "quiet": {"constant": (100, rotators.quiet, (7, 15.5))},
 }
@@ -100,15 +101,18 @@ LABELS = tuple(RECIPES)
 TRANSIT_SHARE = FLARE_SHARE = 0.03
 
 
-def catalog_teff(teff: float, rng: Generator) -> float:
-    """Colours measure cool stars to 2.5%. They saturate in hot stars, which reddening also makes look cooler."""
-    if rng.random() < 0.03:
-        return log_normal(rng, teff, 0.07)
+def catalog_teff(teff: float, label: str, rng: Generator) -> float:
+    """Colours measure cool stars to 2.5%. They saturate in hot stars, which reddening also makes look cooler.
+
+    An RR Lyrae star's colour depends on the phase at which the survey caught it.
+    """
+    if rng.random() < (0.6 if label == "rr_lyrae" else 0.03):
+        return log_normal(rng, teff, 0.06)
     return log_normal(rng, 0.93 * teff, 0.06) if teff > 10_000 else log_normal(rng, teff, 0.011)
 
 
 def identify(star: SimulatedStar, label: str, subtype: str, rng: Generator) -> SimulatedStar:
-    star.label, star.subtype, star.catalog_teff = label, subtype, catalog_teff(star.teff, rng)
+    star.label, star.subtype, star.catalog_teff = label, subtype, catalog_teff(star.teff, label, rng)
     return star
 
 

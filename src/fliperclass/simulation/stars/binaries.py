@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fliperclass.simulation.chance import draw_from, log_normal, log_uniform, phases
-from fliperclass.simulation.signals import Blend, Cycle, Harvey, Modes, RedNoise, Spots
+from fliperclass.simulation.signals import Blend, Cycle, Harvey, Modes, RedNoise, Signal, Spots
 from fliperclass.simulation.stars import multimode, rotators, solar
 from fliperclass.simulation.stars.star import SimulatedStar
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
@@ -72,13 +72,13 @@ def contact_flux(row: dict[str, float], rng: Generator, eclipsed: bool) -> Float
     depth = min(row["depth"] * 1.1, 0.62)
     shortfall = depth * (1 - min(row["depth_ratio"], 1 / row["depth_ratio"]))
     # A shallow curve is either seen from near the pole, or a deep one diluted by a third star.
-    share = rng.uniform(0.25, 0.6) if eclipsed else rng.uniform(0, 0.2) * (rng.random() < 0.5)
+    share = rng.uniform(0.15, 0.6) if eclipsed else rng.uniform(0, 0.15) * (rng.random() < 0.35)
     crossing, width = Crossing(rng.uniform(0.35, 1), rng.uniform(0.05, 0.7)), rng.uniform(0.2, 0.3)
     primary, secondary = crossing.dip(0, width, 0.5), crossing.dip(0.5, width, 0.2)
     lost = (1 - share) * (depth - shortfall / 2) * (1 + COS_2) / 2
     lost += (1 - share) * shortfall / 2 * (0.7 * COS_1 + 0.3 * COS_3)
     lost += share * (depth * primary + (depth - shortfall) * secondary)
-    return 1 - lost + depth * rng.laplace(0, 0.025) * SIN_1
+    return 1 - lost + depth * rng.laplace(0, 0.025 if eclipsed else 0.05) * SIN_1
 
 
 def with_surface(star: SimulatedStar, rng: Generator, depth: float) -> SimulatedStar:
@@ -99,34 +99,42 @@ def detached(rng: Generator, morphology: str) -> SimulatedStar:
     return with_surface(SimulatedStar(row["teff"], {"eclipses": eclipses}, row["period"]), rng, row["depth"])
 
 
+def wide_ellipsoidal(rng: Generator) -> dict[str, float]:
+    """Wider and weaker than most in the catalogues."""
+    row = {"period": log_uniform(rng, 0.7, 8), "depth": log_uniform(rng, 0.001, 0.06)}
+    return row | {"teff": log_normal(rng, 7300, 0.13, low=4500), "depth_ratio": rng.uniform(0.45, 0.98)}
+
+
 def contact(rng: Generator, morphology: str) -> SimulatedStar:
-    row = draw_system(rng, morphology)
-    if morphology == "ellipsoidal" and rng.random() < 0.3:  # wider and weaker than the catalogues reach
-        row |= {"period": log_uniform(rng, 0.7, 8), "depth": log_uniform(rng, 0.001, 0.04)}
-        row |= {"teff": log_normal(rng, 7500, 0.15, low=4500), "depth_ratio": rng.uniform(0.5, 0.95)}
+    wide = morphology == "ellipsoidal" and rng.random() < 0.3
+    row = wide_ellipsoidal(rng) if wide else draw_system(rng, morphology)
     eclipses = orbit(row["period"], contact_flux(row, rng, morphology == "contact"), rng)
     star = SimulatedStar(row["teff"], {"eclipses": eclipses}, row["period"])
     if star.teff < 7000:
-        size = 1e6 * row["depth"] * log_normal(rng, 0.04, 0.35, high=0.25)
-        star.parts["spots"] = Spots(star.period_d, size, log_uniform(rng, 30, 200) / star.period_d + 3, 3, 0.004)
-    wander = Harvey(1e6 * row["depth"] * log_normal(rng, 0.005, 0.4), log_uniform(rng, 0.3, 3), steep=False)
+        size = 1e6 * row["depth"] * log_normal(rng, 0.05 * (row["depth"] / 0.2) ** -0.35, 0.35, high=0.6)
+        star.parts["spots"] = Spots(star.period_d, size, log_uniform(rng, 20, 200) / star.period_d + 3, 4, 0.004)
+    if row["depth"] < 0.06 and rng.random() < 0.2:  # a shallow pair often shares its light with a spotted third star
+        size = min(log_normal(rng, 5000, 0.4), 8e5 * row["depth"])
+        star.parts["spots"] = rotators.cool_spots(rng, 5000, log_uniform(rng, 5, 35), size)
+    wander = Harvey(1e6 * row["depth"] * log_normal(rng, 0.008, 0.4), log_uniform(rng, 0.2, 2), steep=False)
     star.parts["background"] = RedNoise([wander])
     return star
 
 
 def with_pulsator(rng: Generator) -> SimulatedStar:
-    row = draw_system(rng, "detached" if rng.random() < 0.55 else "semidetached")
-    strongest = min(log_normal(rng, 1500, 0.45), 1.5e5 * row["depth"])
+    tidal = rng.random() < 0.2
+    row = wide_ellipsoidal(rng) if tidal else draw_system(rng, "detached" if rng.random() < 0.55 else "semidetached")
+    strongest = min(log_normal(rng, 1800, 0.45), 1.5e5 * row["depth"])
     teff, kind = rng.normal(7400, 450), rng.random()
     if kind < 0.5:
-        modes = multimode.delta_scuti_modes(rng, teff, strongest)
+        modes: Signal = multimode.delta_scuti_modes(rng, teff, strongest)
     elif kind < 0.85:
         modes = multimode.gamma_dor_modes(rng, strongest)
     else:
         teff = log_uniform(rng, 13_000, 28_000)
-        modes = (multimode.beta_cephei_modes if teff > 20_000 else multimode.spb_modes)(rng, strongest)
-    eclipses = orbit(row["period"], detached_flux(row, rng), rng)
-    return SimulatedStar(teff, {"eclipses": eclipses, "pulsation": modes}, row["period"])
+        modes = multimode.beta_cephei_modes(rng, strongest) if teff > 20_000 else multimode.spb_modes(rng, strongest)
+    flux = contact_flux(row, rng, eclipsed=False) if tidal else detached_flux(row, rng)
+    return SimulatedStar(teff, {"eclipses": orbit(row["period"], flux, rng), "pulsation": modes}, row["period"])
 
 
 def with_giant(rng: Generator) -> SimulatedStar:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fliperclass.simulation.chance import choose, draw_from, log_normal, log_uniform, phases
-from fliperclass.simulation.signals import Harvey, Modes, RedNoise, Spots
+from fliperclass.simulation.signals import Harvey, Logarithmic, Modes, RedNoise, Spots
 from fliperclass.simulation.stars.rotators import chemical_spots
 from fliperclass.simulation.stars.star import SimulatedStar
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
@@ -16,7 +16,7 @@ FIRST, SECOND = np.triu_indices(PARENTS)
 def with_combinations(frequency: Floats, amplitude: Floats, coupling: float, rng: Generator) -> Modes:
     """Modes of random phase, with the sums and differences that a non-linear star makes of the strongest.
 
-    `coupling` is the strongest mode's harmonic over that mode. If positive, maxima are sharp and minima flat.
+    `coupling` is the strongest mode's harmonic over that mode.
     """
     order = np.argsort(-amplitude)
     frequency, amplitude, phase = frequency[order], amplitude[order], phases(rng, len(order))
@@ -41,47 +41,58 @@ def ranked(rng: Generator, count: int, strongest_ppm: float, decline: float) -> 
 
 def p_modes(rng: Generator, centre_uhz: float, strongest_ppm: float, spread: float, decline: float) -> Modes:
     """Modes scattered about a frequency, the weak ones more widely than the strong."""
-    count = int(log_uniform(rng, 4, 120))
-    frequency = centre_uhz * np.exp(spread * np.linspace(0.8, 1.5, count) * rng.standard_normal(count).clip(-2.2, 1.8))
+    count = int(log_uniform(rng, 2, 10) if rng.random() < 0.12 else log_uniform(rng, 10, 160))
+    frequency = centre_uhz * np.exp(spread * np.linspace(0.8, 1.7, count) * rng.standard_normal(count).clip(-2.2, 1.8))
     frequency[0] = centre_uhz
+    frequency[5::6] = centre_uhz * 10 ** rng.uniform(-0.9, -0.2, count // 6)  # mixed modes, below the main range
     coupling = log_normal(rng, 2e-6 * strongest_ppm + 0.003, 0.35, high=0.2)
-    return with_combinations(frequency, ranked(rng, count, strongest_ppm, decline), coupling, rng)
+    amplitude = ranked(rng, count, strongest_ppm, decline)
+    amplitude[5::6] *= log_uniform(rng, 0.1, 0.7)
+    return with_combinations(frequency, amplitude, coupling, rng)
 
 
-def g_modes(rng: Generator, strongest_ppm: float, buoyancy_s: float, order: float, spin_per_day: float) -> Modes:
-    """Series of modes evenly spaced in period, which rotation shifts into groups near its own multiples."""
-    count = int(log_uniform(rng, 4, 30))
-    orders = order * np.exp(rng.uniform(0.1, 0.35) * rng.standard_normal((4, count)).clip(-2, 2))
+def g_modes(rng: Generator, strongest_ppm: float, buoyancy_s: float, order: float, spin_per_day: float) -> Logarithmic:
+    """Series of modes evenly spaced in period, which rotation shifts into groups near its own multiples.
+
+    The surface answers them non-linearly, which gives most stars sharp maxima and a few sharp minima.
+    """
+    count = int(log_uniform(rng, 5, 40))
+    orders = order * np.exp(rng.uniform(0.12, 0.42) * rng.standard_normal((4, count)).clip(-2, 2))
     own = SECONDS_PER_DAY / (buoyancy_s * (orders.round() + rng.normal(0, 0.1, orders.shape)))
     stretch = 1 + 0.41 / (1 + 2 * spin_per_day)  # the Coriolis force turns dipole modes into Kelvin waves
+    side = 0.28 * (strongest_ppm / 1000) ** -0.2  # in weak pulsators, no one group rules
     groups = [
         (spin_per_day + stretch * own[0], 1.0),  # prograde dipole
-        (2 * spin_per_day + 2.1 * own[1], log_normal(rng, 0.2, 0.45) * (rng.random() < 0.55)),  # prograde quadrupole
-        (np.hypot(1.41 * own[2], spin_per_day), log_normal(rng, 0.4, 0.3) * (rng.random() < 0.25)),  # zonal
-        (0.97 * spin_per_day - 0.25 * own[3], log_normal(rng, 0.2, 0.4) * (spin_per_day > 0.8 * rng.uniform(1, 2.5))),
+        (2 * spin_per_day + 2.1 * own[1], log_normal(rng, side, 0.4) * (rng.random() < 0.65)),  # prograde quadrupole
+        (np.hypot(1.41 * own[2], spin_per_day), log_normal(rng, 1.6 * side, 0.3) * (rng.random() < 0.3)),  # zonal
+        (0.97 * spin_per_day - 0.25 * own[3], log_normal(rng, side, 0.4) * (spin_per_day > rng.uniform(0.5, 1.6))),  # r
     ]
-    decline = rng.uniform(0.6, 1.7)
+    decline = rng.uniform(0.45, 1.5)
     frequency = np.concatenate([per_day for per_day, height in groups if height])
     amplitude = np.concatenate([ranked(rng, count, height, decline) for _, height in groups if height])
-    coupling = log_normal(rng, 0.04 * (strongest_ppm / 3000) ** 0.3, 0.35, high=0.25) * choose(rng, {1: 9, -1: 1})
     amplitude *= strongest_ppm / amplitude.max()
-    return with_combinations(np.abs(frequency) * UHZ_PER_CYCLE_A_DAY, amplitude, coupling, rng)
+    modes = Modes(np.abs(frequency) * UHZ_PER_CYCLE_A_DAY, amplitude, phases(rng, len(frequency)))
+    rms_ppm = np.sqrt(amplitude @ amplitude / 2)
+    bend = log_normal(rng, 0.17 * (rms_ppm / 4000) ** 0.3, 0.3, high=0.6)
+    return Logarithmic(modes, rms_ppm / choose(rng, {-bend: 88, min(bend, 0.25): 12}))
 
 
-def gamma_dor_modes(rng: Generator, strongest_ppm: float) -> Modes:
-    spin = rng.uniform(0.02, 0.4) if rng.random() < 0.2 else min(abs(rng.normal(0.9, 0.55)), 2.6)
-    return g_modes(rng, strongest_ppm, rng.normal(4200, 400), log_normal(rng, 25 + 16 * spin, 0.13), spin)
+def gamma_dor_modes(rng: Generator, strongest_ppm: float) -> Logarithmic:
+    spin = rng.uniform(0.02, 0.4) if rng.random() < 0.25 else min(abs(rng.normal(0.85, 0.6)), 2.8)
+    order = log_normal(rng, (30 + 18 * spin) * min(strongest_ppm / 3000, 1) ** -0.12, 0.15)
+    return g_modes(rng, strongest_ppm, rng.normal(4200, 400), order, spin)
 
 
-def spb_modes(rng: Generator, strongest_ppm: float) -> Modes:
+def spb_modes(rng: Generator, strongest_ppm: float) -> Logarithmic:
     spin = log_normal(rng, 0.4, 0.4, high=2.2)
     return g_modes(rng, strongest_ppm, log_uniform(rng, 5500, 13000), log_normal(rng, 20 + 10 * spin, 0.15), spin)
 
 
 def delta_scuti_modes(rng: Generator, teff: float, strongest_ppm: float) -> Modes:
-    """Hotter stars pulsate faster."""
-    centre = log_normal(rng, 190 * (teff / 7500) ** 4, 0.15, 58, 800)
-    return p_modes(rng, centre, strongest_ppm, rng.uniform(0.08, 0.32), log_uniform(rng, 0.6, 2.2))
+    """Hotter stars pulsate faster, and the strongest pulsators put most of their power into one or two modes."""
+    centre = log_normal(rng, 200 * (teff / 7500) ** 4, 0.15, 58, 800)
+    decline = log_uniform(rng, 0.55, 1.8) * max(strongest_ppm / 8000, 1) ** 0.5
+    return p_modes(rng, centre, strongest_ppm, rng.uniform(0.08, 0.32), decline)
 
 
 def beta_cephei_modes(rng: Generator, strongest_ppm: float) -> Modes:
@@ -89,48 +100,51 @@ def beta_cephei_modes(rng: Generator, strongest_ppm: float) -> Modes:
     return p_modes(rng, min(max(row["frequency"], 36), 170), strongest_ppm, min(row["spread"], 0.3), row["decline"])
 
 
-def pulsator(teff: float, **parts: Modes) -> SimulatedStar:
+def pulsator(teff: float, **parts: Modes | Logarithmic) -> SimulatedStar:
     """A star whose period is that of the strongest mode of its first part."""
-    modes = next(iter(parts.values()))
+    first = next(iter(parts.values()))
+    modes = first.signal if isinstance(first, Logarithmic) else first
+    assert isinstance(modes, Modes)
     period_d = UHZ_PER_CYCLE_A_DAY / modes.frequency_uhz[np.argmax(modes.amplitude_ppm)]
     return SimulatedStar(teff, dict(parts), period_d=period_d)
 
 
 def with_background(star: SimulatedStar, rng: Generator, rms_ppm: float) -> SimulatedStar:
     """Add the slow, random variation that nearly all A, F and B stars show."""
-    star.parts["background"] = RedNoise([Harvey(rms_ppm, log_uniform(rng, 2, 25), steep=False)])
+    slow = Harvey(rms_ppm * log_normal(rng, 0.7, 0.3), log_uniform(rng, 1, 4))
+    star.parts["background"] = RedNoise([Harvey(rms_ppm, log_uniform(rng, 3, 25), steep=False), slow])
     return star
 
 
 def delta_scuti(rng: Generator, hybrid: bool = False, young: bool = False) -> SimulatedStar:
-    strongest = log_normal(rng, 900 if young else 1700, 0.55, 40, 45_000)
+    strongest = log_normal(rng, 900 if young else 1700, 0.58, 40, 60_000)
     if young:
         row = draw_from("young_delta_scuti", rng)
         teff = row["teff"]
         modes = p_modes(rng, min(row["frequency"], 900), strongest, min(row["spread"], 0.3), max(row["decline"], 0.5))
     else:
-        teff = log_normal(rng, 7350 if hybrid else 7550, 0.03, 6400, 9300)
+        teff = log_normal(rng, 7400 if hybrid else 7600, 0.034, 6400, 9700)
         modes = delta_scuti_modes(rng, teff, strongest)
     if hybrid:
-        star = pulsator(teff, p_modes=modes, g_modes=gamma_dor_modes(rng, strongest * log_uniform(rng, 0.08, 0.8)))
+        star = pulsator(teff, p_modes=modes, g_modes=gamma_dor_modes(rng, strongest * log_uniform(rng, 0.04, 0.7)))
     else:
         star = pulsator(teff, pulsation=modes)
     if rng.random() < 0.4:
         star.rotation_d = log_normal(rng, 1.2, 0.3, low=0.35)
         star.parts["spots"] = Spots(star.rotation_d, min(log_normal(rng, 150, 0.5), strongest), 20, 3, 0.02)
-    return with_background(star, rng, log_normal(rng, 2 * strongest**0.5, 0.35))
+    return with_background(star, rng, log_normal(rng, 1.3 * strongest**0.5, 0.4))
 
 
 def gamma_dor(rng: Generator, hybrid: bool = False) -> SimulatedStar:
-    teff = log_normal(rng, 7300 if hybrid else 7100, 0.02, 6400, 8500)
-    strongest = log_normal(rng, 2000, 0.58, 90, 40_000)
+    teff = log_normal(rng, 7300 if hybrid else 7150, 0.018, 6400, 8500)
+    strongest = log_normal(rng, choose(rng, {3500: 60, 450: 40}), 0.42, 60, 35_000)
     modes = gamma_dor_modes(rng, strongest)
     if hybrid:
         fast = delta_scuti_modes(rng, teff, strongest * log_uniform(rng, 0.03, 0.8))
         star = pulsator(teff, g_modes=modes, p_modes=fast)
     else:
         star = pulsator(teff, pulsation=modes)
-    return with_background(star, rng, strongest * log_normal(rng, 0.06, 0.3))
+    return with_background(star, rng, strongest * log_normal(rng, 0.1 * (strongest / 1000) ** -0.25, 0.3))
 
 
 def beta_cephei(rng: Generator, hybrid: bool = False) -> SimulatedStar:
@@ -153,7 +167,7 @@ def spb(rng: Generator, hybrid: bool = False) -> SimulatedStar:
         star = pulsator(teff, g_modes=modes, p_modes=beta_cephei_modes(rng, strongest * log_uniform(rng, 0.05, 0.8)))
     else:
         star = pulsator(teff, pulsation=modes)
-    return with_background(star, rng, strongest * log_normal(rng, 0.08, 0.3))
+    return with_background(star, rng, strongest * log_normal(rng, 0.07, 0.3))
 
 
 def roap(rng: Generator) -> SimulatedStar:

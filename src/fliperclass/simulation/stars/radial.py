@@ -60,7 +60,7 @@ def draw_terms(population: str, rng: Generator) -> tuple[FourierTerms, FourierTe
     row = draw_from(population, rng)
     phi21, phi31 = math.atan2(row["sin21"], row["cos21"]), math.atan2(row["sin31"], row["cos31"])
     # The TESS band reaches further to the blue than I does, where these stars vary more.
-    bluer = rng.uniform(0.95, 1.2)
+    bluer = rng.triangular(0.9, 1.05, 1.5)
     first = FourierTerms(row["period"], bluer * row["range_mag"], row["r21"], phi21, row["r31"], phi31)
     if "period_ratio" not in row:
         return first, None

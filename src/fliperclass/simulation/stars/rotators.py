@@ -12,9 +12,9 @@ from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
 def cool_spots(rng: Generator, teff: float, period_d: float, range_ppm: float) -> Spots:
     """Spots live longer where they are larger and the star is cooler (Giles et al. 2017)."""
-    life_d = log_normal(rng, 55 * (range_ppm / 5000) ** 0.5 * (teff / 5500) ** -3, 0.25)
-    shear = min(log_normal(rng, 0.012 * period_d * (teff / 5800) ** 4, 0.3), 0.3)
-    return Spots(period_d, range_ppm, min(max(life_d / period_d, 2), 1000), log_uniform(rng, 2, 10), shear)
+    life_d = log_normal(rng, 38 * (range_ppm / 5000) ** 0.55 * (teff / 5500) ** -4, 0.28)
+    shear = min(log_normal(rng, 0.018 * period_d * (teff / 5800) ** 6, 0.3), 0.35)
+    return Spots(period_d, range_ppm, min(max(life_d / period_d, 1.5), 1000), log_uniform(rng, 3, 20), shear)
 
 
 def chemical_spots(rng: Generator, period_d: float) -> Modes:
@@ -47,6 +47,14 @@ def field_dwarf(rng: Generator, population: str) -> SimulatedStar:
     return spotted(rng, row["teff"], row["period"], 0.85 * row["range"], dwarf_numax(row["teff"], rng))
 
 
+def active_dwarf(rng: Generator) -> SimulatedStar:
+    """The rotators that one sector shows best. Hotter ones turn faster, and have smaller spots."""
+    teff = rng.triangular(3800, 6000, 6600)
+    period_d = log_normal(rng, float(np.interp(teff, [5400, 6000, 6600], [10, 7, 2.2])), 0.25, 0.5, 22)
+    range_ppm = log_normal(rng, float(np.interp(teff, [5200, 6000, 6600], [20_000, 9000, 3500])), 0.3)
+    return spotted(rng, teff, period_d, range_ppm, dwarf_numax(teff, rng))
+
+
 def young_dwarf(rng: Generator) -> SimulatedStar:
     """Rare in Kepler's field, and common among the nearby stars of TESS."""
     teff = rng.uniform(2900, 4000) if rng.random() < 0.55 else rng.uniform(4000, 6000)
@@ -57,7 +65,7 @@ def young_dwarf(rng: Generator) -> SimulatedStar:
 def f_dwarf(rng: Generator) -> SimulatedStar:
     teff = rng.uniform(6100, 7000)
     period_d = log_normal(rng, 3.0 * (teff / 6500) ** -9, 0.22, low=0.5)
-    return spotted(rng, teff, period_d, log_normal(rng, 800, 0.35), dwarf_numax(teff, rng))
+    return spotted(rng, teff, period_d, log_normal(rng, 900, 0.4), dwarf_numax(teff, rng))
 
 
 def active_giant(rng: Generator) -> SimulatedStar:

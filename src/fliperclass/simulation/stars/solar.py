@@ -7,14 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from fliperclass import scaling
-from fliperclass.simulation.chance import choose, draw_from, log_normal, log_uniform, phases
+from fliperclass.simulation.chance import choose, draw_from, draw_near, log_normal, log_uniform, phases
 from fliperclass.simulation.signals import DampedModes, Harvey, Logarithmic, Modes, RedNoise, Spots
 from fliperclass.simulation.stars.star import SimulatedStar
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
-# Giants grade into long-period variables. Below this numax a sector holds under seven cycles and cannot resolve
-# the radial orders, so the star is called an LPV.
-LPV_NUMAX_UHZ = 3.0
+# Giants grade into long-period variables. Below this numax, which giants reach near 4,000 K, a sector holds
+# three cycles at most, and the star is called an LPV.
+LPV_NUMAX_UHZ = 1.3
 DWARF_NUMAX_UHZ = 300.0
 
 
@@ -32,9 +32,9 @@ class Envelope(NamedTuple):
 
 def giant_envelope(rng: Generator, population: str, numax: float | None = None) -> Envelope:
     """A catalogue-like giant, moved along the giant branch if a numax is asked for."""
-    row = draw_from(population, rng)
+    row = draw_near(population, rng, "numax", numax) if numax else draw_from(population, rng)
     numax = numax or row["numax"]
-    teff = row["teff"] * (numax / row["numax"]) ** 0.05
+    teff = row["teff"] * (numax / row["numax"]) ** 0.055
     dnu = row["dnu_ratio"] * scaling.dnu_from_numax(numax)
     radial = math.sqrt(row["height_ratio"] * scaling.envelope_height(numax) * dnu / scaling.MODES_PER_ORDER)
     fwhm = row["width_ratio"] * scaling.envelope_fwhm_uhz(numax)
@@ -50,8 +50,7 @@ def dwarf_envelope(rng: Generator, numax: float | None = None) -> Envelope:
         mass = (numax / scaling.NUMAX_SUN_UHZ) ** -0.6 * log_normal(rng, 1, 0.02)
         teff = scaling.TEFF_SUN_K * mass**0.6 * log_normal(rng, 1, 0.01)
     else:
-        rows = [row, *(draw_from("dwarf", rng) for _ in range(15))]
-        row = min(rows, key=lambda other: abs(math.log(other["numax"] / numax)))
+        row = draw_near("dwarf", rng, "numax", numax)
         teff, mass = row["teff"], row["mass"]
     radius = scaling.radius_rsun(numax, mass, teff)
     # The relation fades to nothing among the hottest stars, in which the catalogue still finds modes.
@@ -67,9 +66,9 @@ def granulation(numax: float, rng: Generator, power_ratio: float = 1.0) -> RedNo
     slow, fast = scaling.granulation_frequencies_uhz(numax)
     return RedNoise(
         [
-            Harvey(rms * log_normal(rng, 1, 0.05), slow * log_normal(rng, 1, 0.05)),
+            Harvey(rms * log_normal(rng, 1.04, 0.05), slow * log_normal(rng, 1, 0.05)),
             Harvey(rms, fast * log_normal(rng, 1, 0.025)),
-            Harvey(rms * log_normal(rng, 0.45, 0.2), numax * log_uniform(rng, 0.01, 0.08), steep=False),
+            Harvey(rms * log_normal(rng, 0.5, 0.2), numax * log_uniform(rng, 0.01, 0.08), steep=False),
         ]
     )
 
@@ -127,9 +126,9 @@ def giant(rng: Generator, population: str, numax: float | None = None) -> Simula
 def dwarf(rng: Generator, numax: float | None = None) -> SimulatedStar:
     """Activity damps the modes, so the dwarfs that show them have few spots."""
     star = oscillator(dwarf_envelope(rng, numax), rng)
-    if rng.random() < 0.7:
+    if rng.random() < 0.75:
         star.rotation_d = log_normal(rng, float(np.interp(star.teff, [5600, 6100, 6600], [27, 14, 5])), 0.2)
-        star.parts["spots"] = Spots(star.rotation_d, log_normal(rng, 300, 0.4), rng.uniform(1, 4), 6, 0.15)
+        star.parts["spots"] = Spots(star.rotation_d, log_normal(rng, 330, 0.42), rng.uniform(1, 4), 10, 0.15)
     return star
 
 
