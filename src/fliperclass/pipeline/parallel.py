@@ -3,6 +3,7 @@
 `concurrent.futures` loses its whole pool with one worker, and cannot say which item was the cause.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -88,6 +89,8 @@ def prepare_worker() -> None:
     """Keep this process to one thread, since its siblings have the other cores."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for libraries that load later
     threadpool_limits(1)
+    # Once glibc has freed a block this large, it reuses smaller ones, instead of mapping fresh pages for each star.
+    bytes(31 << 20)
 
 
 def _give_up(item: object) -> Any:
@@ -153,6 +156,8 @@ def _serve(function: Callable[[Any], Any], pipe: Any, forked_from: int | None) -
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if forked_from:
         threading.Thread(target=_exit_with, args=(forked_from,), daemon=True).start()
+    gc.freeze()  # the collector then leaves the parent's objects, and so its pages, alone
+    gc.set_threshold(50_000)  # loading numba's compiler makes many objects and no garbage
     prepare_worker()
     with suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
