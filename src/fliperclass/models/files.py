@@ -20,7 +20,7 @@ from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.version import __version__
 
 FORMAT = 1
-DEFAULT_MODEL = "paper-kepler"
+DEFAULT_MODEL = "survey"
 SHIPPED_MODELS = ("survey", "paper", "paper-kepler")
 MAX_UNPACKED_BYTES = 2**30  # the shipped models take under a hundredth of this
 

@@ -96,7 +96,7 @@ class SurveyModel(Model):
         marks = np.array([[segment.hybrid for segment in segments], wide[:, _COLUMN["erased"]] > 0], dtype=float)
         hybrid, erased = grouping.mean(marks.T).T >= 0.5
         raised: dict[str, Mask] = {
-            "no_teff": np.isnan(teff_k) & self._uses_teff,
+            "no_teff": np.isnan(teff_k) & self.uses_teff,
             **{f"no_{name}": np.isnan(extra[:, c]) for c, name in enumerate(self.description.extra_columns)},
             "hybrid": hybrid & np.isin(best, _HYBRID_CLASSES),
             "unfamiliar": best == "unknown",
@@ -109,7 +109,7 @@ class SurveyModel(Model):
     def by_segment(self, wide: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
         """The probabilities of each segment taken alone."""
         classes = self.description.classes
-        standard = self.scaling.standard(wide, teff_k if self._uses_teff else teff_k * np.nan, extra)
+        standard = self.scaling.standard(wide, teff_k if self.uses_teff else teff_k * np.nan, extra)
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
         doubt = np.clip(4 * (strangeness(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
@@ -134,7 +134,7 @@ class SurveyModel(Model):
 
     def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
         """Each group of inputs is swapped for that of stars of other classes; the most missed groups weigh most."""
-        teffs, extra = np.array([teff_k if self._uses_teff else np.nan]), self._extra(extra, 1)
+        teffs, extra = np.array([teff_k if self.uses_teff else np.nan]), self._extra(extra, 1)
         answer = self.predict([star], teffs, extra).probabilities.argmax()
         wide = np.array([segment.wide for segment in star])
         rows = self.scaling.standard(wide, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
@@ -155,7 +155,7 @@ class SurveyModel(Model):
         return self.memory.anchors.astype(np.float32) / ANCHOR_STEPS
 
     @property
-    def _uses_teff(self) -> bool:
+    def uses_teff(self) -> bool:
         return bool(self.description.training.get("uses_teff", True))
 
     def _extra(self, extra: Floats | None, stars: int) -> Floats:

@@ -12,6 +12,7 @@ from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import Segment, random_piece, segment
 from fliperclass.simulation import Observed
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
+from fliperclass.simulation.instrument.real import white_noise_ppm
 from fliperclass.simulation.instrument.systematics import slow_part
 from fliperclass.training.survey.rows import Chances
 from fliperclass.training.survey.visibility import what_shows
@@ -35,6 +36,13 @@ def lookalike(curve: LightCurve, rng: Generator, days: float) -> LightCurve:
     raw_ppm = None if piece.raw_ppm is None else size * piece.raw_ppm
     time_d = (piece.time_d - piece.time_d[0]) * rng.uniform(0.93, 1.07)
     return LightCurve.from_ppm(time_d, size * piece.flux_ppm, replace(piece.meta), raw_ppm, size * piece.error_ppm)
+
+
+def noisier(curve: LightCurve, rng: Generator) -> LightCurve:
+    """The curve with up to twice its white noise."""
+    noise_ppm = white_noise_ppm(curve.flux_ppm) * log_uniform(rng, 0.2, 1.7)
+    flux_ppm = curve.flux_ppm + noise_ppm * rng.standard_normal(len(curve.time_d))
+    return LightCurve.from_ppm(curve.time_d, flux_ppm, curve.meta, curve.raw_ppm)
 
 
 def judged(label: str, seen: Observed, rng: Generator) -> tuple[Features, Chances]:

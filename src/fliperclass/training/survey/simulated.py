@@ -37,15 +37,21 @@ _KEPLER_CADENCE_S = 1765.5
 
 def simulated_view(rng: Generator) -> View:
     label = choose(rng, SHARES)
-    star = draw_star("quiet" if label == "unknown" else label, rng)
-    seen = observe(star, conditions(star, rng), rng)
-    if label != "unknown":
-        return View(*judged(label, seen, rng), star.catalog_teff)
+    if label == "unknown":
+        return nonsense_view(rng)
+    star = draw_star(label, rng)
+    return View(*judged(label, observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+
+
+def nonsense_view(rng: Generator) -> View:
+    star = draw_star("quiet", rng)
+    how = conditions(star, rng)
+    seen = observe(star, replace(how, days=max(how.days, 10)), rng)
     time_d, flux_ppm = seen.curve.time_d - seen.curve.time_d[0], seen.curve.flux_ppm
     size_ppm = min(flux_ppm.std() * log_uniform(rng, 4, 300), 3e5) or log_uniform(rng, 100, 1e5)
     shape = size_ppm * SHAPES[rng.integers(len(SHAPES))](time_d, rng)
     seen.curve.flux_ppm, seen.curve.raw_ppm = flux_ppm + shape - shape.mean(), None
-    return View(measured(segment(seen.curve), rng), {label: 1.0}, star.catalog_teff)
+    return View(measured(segment(seen.curve), rng), {"unknown": 1.0}, star.catalog_teff)
 
 
 def conditions(star: SimulatedStar, rng: Generator) -> Observation:

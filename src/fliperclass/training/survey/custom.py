@@ -1,0 +1,124 @@
+"""The survey method on a user's own stars: from nothing, or on top of an existing model."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from math import ceil, nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fliperclass.errors import InputError, UsageError
+from fliperclass.evaluation.scores import in_class_order, score
+from fliperclass.features import measure
+from fliperclass.features.wide import INPUTS
+from fliperclass.lightcurve import LightCurve
+from fliperclass.models.model import Description
+from fliperclass.models.rules import answers
+from fliperclass.models.survey import SurveyModel
+from fliperclass.signal import segment
+from fliperclass.training.labelled import LabelledStar, warn_left_out
+from fliperclass.training.pieces import random_segment
+from fliperclass.training.splits import held_out, plane
+from fliperclass.training.survey.extension import extended
+from fliperclass.training.survey.fitting import committee, fresh_layers, lesson_of, scaling_of, taught
+from fliperclass.training.survey.handling import draw_days, lookalike, measured, noisier
+from fliperclass.training.survey.memory import MOST_ANCHORS, memory_of
+from fliperclass.training.survey.rows import Rows, View
+from fliperclass.training.survey.simulated import nonsense_view
+from fliperclass.version import __version__
+
+_VIEWS_A_STAR = 8
+_NONSENSE_VIEWS, _NONSENSE_WEIGHT = 400, 0.04
+_MEMBERS, _PASSES = 3, 20
+_FEWEST_ROWS_A_PASS = 4000
+
+
+def train_survey(
+    stars: Iterable[LabelledStar],
+    *,
+    extra_columns: Sequence[str] = (),
+    use_teff: bool = True,
+    base: SurveyModel | None = None,
+    seed: int = 0,
+) -> SurveyModel:
+    """A model of all the stars, with the held-out scores of a twin that was trained on 80% of them."""
+    if base and base.description.extra_columns != list(extra_columns):
+        columns = ", ".join(base.description.extra_columns) or "none"
+        raise UsageError(f"a model keeps the extra columns of its base, which are: {columns}")
+    seen = sorted(_views(stars, seed), key=lambda star: star.plain.star_id)
+    labels = [star.label for star in seen]
+    classes = in_class_order([*labels, "unknown", *(base.description.classes if base else ())])
+    if len(classes) < 3:
+        raise UsageError(f"training needs stars of at least two classes, and all of these are {labels[0]}")
+    plain = Rows.of([star.plain for star in seen], classes)
+    for name, values in zip(extra_columns, plain.extra.T, strict=True):
+        if np.isnan(values).all():
+            raise UsageError(f"none of the training stars has a number in the column {name!r}")
+    counts = Counter(labels)
+    use_teff &= base.uses_teff if base else bool(np.isfinite(plain.teff_k).any())
+    training = {"stars": {name: counts[name] for name in classes if counts[name]}, "uses_teff": use_teff, "seed": seed}
+    points = plane(labels, plain.teff_k, plain.fp07, seed)
+    if base:
+        training["base"], points = base.description.name, points | base.description.plane
+    features, columns = list(INPUTS), list(extra_columns)
+    description = Description("survey-custom", __version__, classes, features, columns, training, {}, points)
+
+    def fit(chosen: Sequence[_Seen]) -> SurveyModel:
+        rows = Rows.of([view for star in chosen for view in (star.plain, *star.others)], classes)
+        rows.teff_k[:] = rows.teff_k if use_teff else nan
+        rng = np.random.default_rng(seed)
+        return extended(base, rows, description, rng) if base else _from_nothing(rows, description, rng)
+
+    test = held_out(labels, seed)
+    if test.any():
+        twin, tried = fit([star for star, out in zip(seen, test, strict=True) if not out]), plain[test]
+        for key, teff_k in {"held_out": tried.teff_k, "held_out_without_teff": tried.teff_k * nan}.items():
+            if use_teff or key == "held_out":
+                given = answers(twin.by_segment(tried.wide, teff_k, tried.extra), classes).class_name
+                description.scores[key] = score(np.array(labels)[test].tolist(), given)
+    return fit(seen)
+
+
+class _Seen(NamedTuple):
+    label: str
+    plain: View
+    others: list[View]
+
+
+def _views(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
+    """The changes are mild, since we cannot know at what point a user's class stops showing."""
+    seen, failures = [], []
+    for star in stars:
+        rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode(errors="replace"))])
+        try:
+            features = measure(random_segment(star, seed), wide=True)
+        except InputError as error:
+            failures.append(f"{star.star_id}: {error}")
+            continue
+        plain, others = View(features, {star.label: 1.0}, star.teff, star.star_id, 2.0, star.extra.tolist()), []
+        for k in rng.integers(len(star.data), size=_VIEWS_A_STAR - 1):
+            if isinstance(curve := star.data[k], LightCurve):
+                with suppress(InputError):
+                    piece = segment(noisier(lookalike(curve, rng, max(draw_days(rng), 14)), rng))
+                    others.append(plain._replace(features=measured(piece, rng), weight=1.0))
+        seen.append(_Seen(star.label, plain if others else plain._replace(weight=_VIEWS_A_STAR + 1.0), others))
+    if not seen:
+        raise UsageError(f"none of the labelled stars can be used; {failures[0]}")
+    warn_left_out("stars that could not be measured", failures)
+    return seen
+
+
+def _from_nothing(own: Rows, description: Description, rng: Generator) -> SurveyModel:
+    classes, scaling = description.classes, scaling_of(own)
+    nonsense = Rows.of([nonsense_view(rng) for _ in range(_NONSENSE_VIEWS)], classes)
+    alike = rng.integers(len(own), size=len(nonsense))  # a catalogue must not tell nonsense from stars
+    nonsense.teff_k, nonsense.extra = own.teff_k[alike], own.extra[alike]
+    nonsense.weight[:] = _NONSENSE_WEIGHT * own.weight.sum() / len(nonsense)
+    lesson = lesson_of(Rows.joined([own, nonsense]), scaling, classes, max(len(own), _FEWEST_ROWS_A_PASS))
+    inputs = len(INPUTS) + 2 * (1 + own.extra.shape[1])
+    members = [taught(fresh_layers(inputs, len(classes), rng), lesson, _PASSES, 2e-3, rng) for _ in range(_MEMBERS)]
+    sample = lesson_of(own, scaling, classes, min(ceil(1.5 * len(own)), 5 * MOST_ANCHORS))(rng)[0]
+    return SurveyModel(description, scaling, committee(members), memory_of(sample, rng))
