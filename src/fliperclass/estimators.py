@@ -1,6 +1,7 @@
 """The paper's method as scikit-learn estimators, for pipelines, cross-validation and searches."""
 
 from collections.abc import Sequence
+from itertools import islice
 from os import PathLike
 from typing import Any, Self
 
@@ -13,12 +14,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fliperclass import pipeline
 from fliperclass.errors import InputError, UsageError
-from fliperclass.features import combine, measure
 from fliperclass.inputs import Catalog
 from fliperclass.models.paper import TEFF, feature_names, inputs_of
-from fliperclass.signal import segments
 from fliperclass.training.forest import N_TREES, fill_missing, grow
-from fliperclass.training.labelled import apply_catalog
 from fliperclass.units import Floats
 
 
@@ -102,18 +100,10 @@ class FliperClassifier(ClassifierMixin, BaseEstimator):
 
 def _measure(entry: Any, position: int, catalog: Catalog | None) -> list[float]:
     """The FliPer values and Teff that `classify` gives this star."""
-    found = list(pipeline.stars(entry))
-    if len(found) != 1:
-        raise UsageError(f"entry {position} holds {len(found)} stars, not one")
-    star = found[0]
-    known = {"teff": [np.nan], "mag": [np.nan]} if catalog is None else catalog.lookup([star.star_id])
-    teff_k = apply_catalog(star.data, known["teff"][0], known["mag"][0])
-    parts, causes = [], star.errors
-    for item in star.data:
-        try:
-            parts += [measure(segment) for segment in segments(item)]
-        except InputError as error:
-            causes.append(f"{star.star_id}: {error}")
-    if not parts:
-        raise InputError(f"entry {position}: {'; '.join(causes)}")
-    return [*combine(parts).fliper.values, teff_k]
+    # The row's values do not depend on the model, so the smallest will do.
+    rows = [star.row for star in islice(pipeline.inspect(entry, catalog=catalog, model="paper-kepler"), 2)]
+    if len(rows) != 1:
+        raise UsageError(f"entry {position} must hold one star, and holds {'several' if rows else 'none'}")
+    if rows[0]["status"] != "ok":
+        raise InputError(f"entry {position}: {rows[0]['message']}")
+    return [rows[0][name] for name in feature_names(True, ())]

@@ -13,6 +13,7 @@ import fliperclass
 from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.cli import main
 from fliperclass.evaluation.scores import score, wilson_interval
+from fliperclass.evaluation.text import evaluation_text
 
 
 def tables(pairs, classes=CLASSES):
@@ -51,6 +52,12 @@ def test_unknown_and_failed_stars_count_as_wrong():
     assert (report["stars"], report["right"], report["errors"], report["unknown"]) == (4, 1, 1, 1)
     assert report["classes"]["spb"] == {"stars": 3, "precision": 0.5, "recall": pytest.approx(1 / 3)}
     assert report["confusion"]["spb"] == {"spb": 1, "lpv": 0, "unknown": 1, "error": 1}
+
+
+def test_a_users_own_labels_match_in_any_letter_case_and_foreign_ones_are_named():
+    report = fliperclass.evaluate(*tables([("Giant", "giant"), ("DSCT", "dwarf")], ["giant", "dwarf"]))
+    assert report["right"] == 1
+    assert "no such class: DSCT" in evaluation_text(report)
 
 
 def test_a_label_is_right_for_the_group_that_holds_it():

@@ -71,7 +71,8 @@ def test_explanations_name_what_decided(model):
     assert model.explain([HOT], 15000)[0] == "Teff (15,000 K)"
     reasons = model.explain([SOLAR, SOLAR], np.nan)
     assert reasons
-    assert all(reason.startswith("power above") and "100 ppm²/µHz" in reason for reason in reasons)
+    assert all(reason.startswith("the power above") for reason in reasons)
+    assert model.explain([segment(-1.0)], np.nan)[0].startswith("the lack of power above")
 
 
 def test_an_extra_column_is_used_where_known_and_flagged_where_not():

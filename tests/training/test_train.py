@@ -81,8 +81,27 @@ def test_labels_of_one_class_or_of_other_stars_are_refused(labels):
     table = pd.read_csv(labels)
     with pytest.raises(fliperclass.UsageError, match="at least two classes"):
         fliperclass.train(labels.parent, table.assign(label="slow"), method="paper")
-    with pytest.raises(fliperclass.UsageError, match="no readable light curve has a label"):
+    with pytest.raises(fliperclass.UsageError, match="ids like 'TIC 1', and the labels like 'KIC 1'"):
         fliperclass.train(labels.parent, table.assign(star_id=table.star_id.str.replace("TIC", "KIC")), method="paper")
+
+
+def test_labels_in_another_letter_case_are_the_same_class(labels):
+    table = pd.read_csv(labels)
+    table.loc[4:9, "label"] = table.label.str.upper()
+    stars = fliperclass.train(labels.parent, table, method="paper").description.training["stars"]
+    assert {name.lower(): count for name, count in stars.items()} == {"fast": 10, "slow": 10}
+
+
+def test_a_column_of_measurements_is_not_taken_for_classes(labels, monkeypatch):
+    monkeypatch.setattr("fliperclass.training.labelled.MAX_CLASSES", 5)
+    with pytest.raises(fliperclass.UsageError, match="over 5 different labels"):
+        fliperclass.train(labels.parent, pd.read_csv(labels).eval("label = teff"), method="paper")
+
+
+def test_a_model_cannot_take_the_name_of_a_shipped_one(labels, monkeypatch):
+    monkeypatch.chdir(labels.parent)
+    with pytest.raises(fliperclass.UsageError, match=r"write to paper\.npz"):
+        fliperclass.train(".", labels, "paper", method="paper")
 
 
 def test_a_long_curve_gives_one_seeded_piece_of_27_days():

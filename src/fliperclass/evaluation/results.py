@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fliperclass.errors import UsageError
-from fliperclass.evaluation.scores import group_of, score
+from fliperclass.evaluation.scores import group_of, in_class_order, score
+from fliperclass.evaluation.text import ids_differ
 from fliperclass.inputs import read_labels
 from fliperclass.inputs.ids import is_mission_id
 from fliperclass.outputs.tables import read_results
@@ -32,16 +33,19 @@ def evaluate(results: str | os.PathLike[str] | pd.DataFrame, labels: Any) -> dic
     truth = pd.DataFrame(catalog.lookup(ids.tolist()), index=table.index)
     labelled = (truth["label"] != "").to_numpy() & ~_ambiguous(ids)
     if not labelled.any():
-        raise UsageError(f"no star of {name} has a label in {catalog.name}")
+        example = ids_differ(ids.iloc[0], catalog.ids()) if len(ids) else ""
+        raise UsageError(f"no star of {name} has a label in {catalog.name}{example}")
     table, truth = table[labelled], truth[labelled]
     classes = [column.removeprefix("p_") for column in table if column.startswith("p_")]
     expected = [group_of(label, classes) for label in truth["label"]]
     given = table["class_name"].where(table["status"] == "ok", "error")
     given = [group_of(answer, [label]) for answer, label in zip(given, expected, strict=True)]
-    teachable = [k for k, label in enumerate(expected) if any(group_of(c, [label]) == label for c in classes)]
+    foreign = {label for label in set(expected) if classes and all(group_of(c, [label]) != label for c in classes)}
+    teachable = [k for k, label in enumerate(expected) if label not in foreign]
     report = score(expected, given) | {
         "errors": given.count("error"),
         "unknown": given.count("unknown"),
+        "labels_without_class": in_class_order(foreign),
         "unlabelled": int((~labelled).sum()),
         "labels_without_result": max(0, int((catalog.to_frame()["label"] != "").sum()) - table["star_id"].nunique()),
     }

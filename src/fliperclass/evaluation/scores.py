@@ -1,7 +1,7 @@
 """Accuracy, precision, recall and the confusion matrix, as plain values that JSON can hold."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 from statistics import NormalDist
 from typing import Any
@@ -12,9 +12,9 @@ _Z95 = NormalDist().inv_cdf(0.975)
 
 
 def group_of(label: str, classes: Iterable[str]) -> str:
-    """The class that holds a label, as `rr_lyrae/cepheid` holds `cepheid`; the label itself if none does."""
-    members = set(label.split("/"))
-    holders = [name for name in classes if members <= set(name.split("/"))]
+    """The class that holds a label, as `rr_lyrae/cepheid` holds `Cepheid`; the label itself if none does."""
+    members = set(label.casefold().split("/"))
+    holders = [name for name in classes if members <= set(name.casefold().split("/"))]
     return label if label in holders or not holders else holders[0]
 
 
@@ -55,3 +55,9 @@ def score(labels: Sequence[str], answers: Sequence[str], classes: Sequence[str] 
         },
         "confusion": {label: {name: pairs[label, name] for name in names} for label in names if labelled[label]},
     }
+
+
+def score_counts(confusion: Mapping[str, Mapping[str, int]]) -> dict[str, Any]:
+    """`score`, from `confusion[label][answer]`."""
+    stars = [(label, answer) for label, row in confusion.items() for answer, n in row.items() for _ in range(n)]
+    return score([label for label, _ in stars], [answer for _, answer in stars])

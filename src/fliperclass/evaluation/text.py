@@ -25,6 +25,11 @@ def aligned(rows: Rows) -> str:
     return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in cells)
 
 
+def ids_differ(star_id: str, labelled_ids: Sequence[str]) -> str:
+    """The end of a message on ids that do not match, with one from each side."""
+    return f": the stars have ids like {star_id!r}, and the labels like {labelled_ids[0]!r}" if labelled_ids else ""
+
+
 def confusion_text(scores: dict[str, Any]) -> str:
     """Columns go by number, since a dozen class names do not fit across a terminal."""
     names = list(scores["classes"])
@@ -38,6 +43,8 @@ def confusion_text(scores: dict[str, Any]) -> str:
 
 def evaluation_text(report: dict[str, Any]) -> str:
     lines = [confusion_text(report), "", f"Accuracy: {accuracy_text(report)}"]
+    if foreign := report["labels_without_class"]:
+        lines.append(f"Wrong in any case, since the model has no such class: {', '.join(foreign)}")
     if within := report.get("within_model_classes"):
         lines.append(f"Among labels that the model has a class for: {accuracy_text(within)}")
     if report["errors"] or report["unknown"]:

@@ -10,7 +10,7 @@ from fliperclass.errors import UsageError
 from fliperclass.models.forest import Forest
 from fliperclass.models.model import Description, Model, Prediction, Star
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Mask
 
 FLIPER_INPUTS = {"fp07": 0.7, "fp7": 7, "fp20": 20, "fp50": 50}  # with the µHz that each starts from
 TEFF = len(FLIPER_INPUTS)  # columns of a row of inputs: the FliPer values, Teff, then any extra columns
@@ -135,17 +135,17 @@ class PaperModel(Model):
                 after = self.probabilities(changed)[:, before.argmax()].reshape(len(others), -1) @ grouping.weight
                 falls[column] = before.max() - after.mean()
         strongest = sorted(falls, key=lambda column: -falls[column])[:3]
-        fliper = grouping.mean(np.array([segment.fliper.values for segment in star]))[0]
-        words = self._in_words(fliper, teff_k, rows[0, TEFF + 1 :])
+        words = self._in_words(teff_k, rows)
         return [words[column] for column in strongest if column == strongest[0] or falls[column] > 0]
 
-    def _in_words(self, fliper: Floats, teff_k: float, extra: Floats) -> list[str]:
+    def _in_words(self, teff_k: float, rows: Floats) -> list[str]:
+        has_power = (rows[:, :TEFF] > np.log10(FLOOR_PPM2_UHZ)).any(axis=0)
         power = [
-            f"power above {start} µHz ({value:.3g} ppm²/µHz)" if value > 0 else f"no power above {start} µHz"
-            for start, value in zip(FLIPER_INPUTS.values(), fliper, strict=True)
+            f"{'the power' if found else 'the lack of power'} above {start} µHz"
+            for start, found in zip(FLIPER_INPUTS.values(), has_power, strict=True)
         ]
-        others = [f"{name} ({value:.4g})" for name, value in zip(self.description.extra_columns, extra, strict=True)]
-        return [*power, f"Teff ({teff_k:,.0f} K)", *others]
+        extra = zip(self.description.extra_columns, rows[0, TEFF + 1 :], strict=True)
+        return [*power, f"Teff ({teff_k:,.0f} K)", *(f"{name} ({value:.4g})" for name, value in extra)]
 
     def _rows(self, stars: Sequence[Star], grouping: Grouping, teff_k: Floats, extra: Floats | None) -> Floats:
         fliper = np.array([segment.fliper.values for star in stars for segment in star])
@@ -156,7 +156,7 @@ class PaperModel(Model):
             return np.full((n_stars, self._n_extra), np.nan)
         return np.reshape(extra, (n_stars, self._n_extra))
 
-    def _known(self, rows: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _known(self, rows: Floats) -> tuple[Mask, Mask]:
         """Which rows have a Teff, and which have every extra column, as far as this model reads them."""
         known = ~np.isnan(rows)
-        return known[:, TEFF] & self._use_teff, known[:, TEFF + 1 :].all(axis=1) & (self._n_extra > 0)
+        return known[:, TEFF] & self._use_teff, np.all(known[:, TEFF + 1 :], axis=1) & (self._n_extra > 0)

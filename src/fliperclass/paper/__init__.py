@@ -11,6 +11,7 @@ from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.outputs.plots.style import styled
 from fliperclass.paper import experiments, figures
 from fliperclass.paper.tables import markdown
+from fliperclass.simulation.instrument.observation import LEVELS
 from fliperclass.training.shipped import kepler_pulsators
 from fliperclass.version import __version__
 
@@ -40,7 +41,7 @@ def reproduce(
         results["transfer"] = experiments.transfer(pulsators)
         results["pi_men"] = experiments.pi_men(Path(stars))
     results["simulated"], samples = {}, {}
-    for level in experiments.LEVELS:
+    for level in LEVELS:
         say(f"Simulating and classifying the stars of Table 1: {level}")
         samples[level] = experiments.table_1_sample(level, seed, jobs)
         results["simulated"][level] = experiments.on_a_split(samples[level], seed, jobs)
@@ -64,4 +65,4 @@ def _prepare(folder: Path) -> None:
     for path in (folder / name for name in (_RESULTS, _PAGE, *_FIGURES)):
         check_writable(path)
         if path.exists() and not (folder / _RESULTS).exists():
-            raise UsageError(f"{path} is not from an earlier reproduction, so it is not overwritten: give another folder")
+            raise UsageError(f"{path} is not from an earlier reproduction, so it stays: give another folder")

@@ -3,27 +3,27 @@
 import zlib
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from fliperclass import pipeline
 from fliperclass.classes import KEPLER_GROUPS
-from fliperclass.evaluation.scores import group_of, score
+from fliperclass.evaluation.scores import group_of, score, score_counts
 from fliperclass.models import load_model
 from fliperclass.models.paper import FLIPER_INPUTS, PaperModel
 from fliperclass.models.rules import TEFF_ERROR_K, answers
 from fliperclass.paper import published
 from fliperclass.pipeline.parallel import count_jobs
 from fliperclass.spectrum import Spectrum
-from fliperclass.training.paper import fit, score_on
+from fliperclass.training.paper import classes_given, fit, score_on
 from fliperclass.training.sample import Example, Sample
 from fliperclass.training.shipped import KEPLER_SIMULATED_STARS, in_kepler_groups
 from fliperclass.training.simulated import Settings, simulated_sample, simulated_star
 from fliperclass.training.splits import held_out
 
-LEVELS = ("clean", "noisy", "sysnoisy")
 KEPLER_SPLITS = 10
+KEPLER_TESTS = {"held_out": "With Teff", "held_out_without_teff": "Without Teff", "monte_carlo": "Monte Carlo draws"}
 _SHOWN = ("solar_like", "delta_scuti", "gamma_dor", "rr_lyrae", "cepheid", "lpv")
 _PI_MEN = "261136679"
 
@@ -57,25 +57,27 @@ def on_kepler(pulsators: Sample, seed: int, jobs: int | None) -> dict[str, Any]:
     splits = [on_a_split(sample, (seed + k) % 2**32, jobs) for k in range(KEPLER_SPLITS)]
     real = {example.label for example in sample if not example.simulated}
 
-    def on_real_stars(scores: dict[str, Any]) -> float:
-        rows = {label: row for label, row in scores["confusion"].items() if label in real}
-        return sum(row[label] for label, row in rows.items()) / sum(sum(row.values()) for row in rows.values())
+    def on_real_stars(scores: dict[str, Any]) -> dict[str, Any]:
+        return score_counts({label: row for label, row in scores["confusion"].items() if label in real})
 
-    tests = {"teff": "held_out", "no_teff": "held_out_without_teff", "monte_carlo": "monte_carlo"}
+    tests = {key: [on_real_stars(split[key]) for split in splits] for key in KEPLER_TESTS}
     return splits[0] | {
         "real_stars": dict(Counter(pulsators.labels)),
         "simulated_stars": KEPLER_SIMULATED_STARS,
-        "splits": {name: [on_real_stars(split[key]) for split in splits] for name, key in tests.items()},
+        "on_real_stars": {
+            key: {"right": found[0]["right"], "stars": found[0]["stars"], "accuracy": found[0]["accuracy"]}
+            | {"splits": [scores["accuracy"] for scores in found]}
+            for key, found in tests.items()
+        },
     }
 
 
 def transfer(pulsators: Sample) -> dict[str, Any]:
     """The shipped `paper` on the real stars, by Table 3's groups; `unseen` is the fifth kept out of all tuning."""
-    model = load_model("paper")
+    model = cast(PaperModel, load_model("paper"))
 
     def scored(sample: Sample) -> dict[str, Any]:
-        prediction = model.predict([[example.features] for example in sample], sample.teff_k)
-        given = answers(prediction.probabilities, model.description.classes).class_name
+        given = classes_given(model, sample)
         labels, given = ([group_of(name, KEPLER_GROUPS) for name in names] for names in (sample.labels, given))
         return score(labels, given, KEPLER_GROUPS)
 

@@ -14,6 +14,7 @@ from fliperclass.training.sample import Sample
 
 _BAND_NAMES = [rf"$F_\mathrm{{p,{start:g}}}$" for start in BAND_STARTS_UHZ]
 _LOWEST_PPM2_UHZ = 0.01
+_LABEL = {"color": "white", "alpha": 0.8, "pad": 1}
 _LOOKS = looks(list(PAPER_CLASSES))
 
 
@@ -28,7 +29,7 @@ def spectra(stars: list[ShownStar]) -> Figure:
             axes.axvspan(start, BAND_END_UHZ, color=FAINT, alpha=0.2, linewidth=0)
             axes.plot([start, BAND_END_UHZ], [value, value], color=INK, linewidth=0.9, label="FliPer value")
         axes.axhline(fliper.noise, color=MUTED, linestyle=":", label="photon noise")
-        axes.set(title=f"{look.title}, {example.teff_k:,.0f} K", xlim=(0.4, 300), ylim=(1e-1, 1e13))
+        axes.set(title=f"{look.title}, {example.teff_k:,.0f} K", xlim=(0.4, 300), ylim=(1e-1, 1e12))
     for start, name in zip(BAND_STARTS_UHZ, _BAND_NAMES, strict=True):
         panels[0, 0].text(1.06 * start, 0.92, name, transform=panels[0, 0].get_xaxis_transform(), fontsize=8)
     panels[0, 0].legend(handles=panels[0, 0].lines[-2:], loc="upper right", bbox_to_anchor=(1, 0.88))
@@ -49,7 +50,9 @@ def plane(sample: Sample, stars: list[ShownStar], results: dict[str, Any]) -> Fi
             _mark(axes, example.teff_k, example.features.fliper.values[band], _LOOKS[example.label].colour)
         if pi_men := results.get("pi_men"):
             place = _mark(axes, pi_men["teff"], pi_men["fliper"][band], "white")
-            axes.annotate("π Men", place, (7, -9), textcoords="offset points", fontweight="bold")
+            axes.annotate(
+                "π Men", place, (-10, -3), textcoords="offset points", ha="right", fontweight="bold", bbox=_LABEL
+            )
         axes.set(xscale="log", yscale="log", xlabel=TEFF_LABEL, ylabel=f"{_BAND_NAMES[band]} (ppm²/µHz)")
         ticks = [3000, 5000, 7000, 10000, 20000, 40000]
         axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])

@@ -58,4 +58,4 @@ TABLE_4 = {
 
 OUT_OF_BAG_ERROR = 0.011
 MONTE_CARLO_DRAWS = 100
-MONTE_CARLO_ACCURACY = 0.99
+MONTE_CARLO_SHARE = 0.99  # of the draws of Kepler stars, classified rightly

@@ -1,13 +1,15 @@
 """The results of the experiments beside the paper's, as Markdown and as a summary for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
 from fliperclass.classes import PAPER_CLASSES
-from fliperclass.evaluation.scores import score
+from fliperclass.evaluation.scores import score_counts
 from fliperclass.evaluation.text import Rows, aligned, percent
 from fliperclass.outputs.plots.style import class_title
 from fliperclass.paper import published
+from fliperclass.paper.experiments import KEPLER_SPLITS, KEPLER_TESTS
 
 Results = dict[str, Any]
 LEFT_OUT = (
@@ -28,7 +30,7 @@ def _page(results: Results) -> Iterator[str]:
     noisy, kepler = results["simulated"]["noisy"], results.get("kepler")
     command = f"fliperclass reproduce -o DIR{' --stars STARS' if kepler else ''} --seed {results['seed']}"
     yield "# Bugnet et al. (2019), reproduced"
-    yield f"Written by `{command}`, version {results['version']}. Scores are on the 20% of stars held out of training."
+    yield f"Written by `{command}`, version {results['version']}. Scores are on stars kept out of training."
     yield _table(_summary(results))
     if not kepler:
         yield LEFT_OUT
@@ -47,7 +49,7 @@ def _page(results: Results) -> Iterator[str]:
     yield "![Power spectra of six simulated pulsators](figure1.png)"
     yield "Figure 1. The simulated star of median power in each of six classes, with its four FliPer bands."
     yield "![Simulated stars in the Teff-FliPer plane](figure2.png)"
-    yield "Figure 2. The noisy sample. Large symbols are the stars of Figure 1; values under 0.01 lie on the lower edge."
+    yield "Figure 2. The noisy sample. Large symbols are the stars of Figure 1. Values under 0.01 are drawn at 0.01."
     yield "![Importance of each input](figure3.png)"
     yield "Figure 3. The importance of each input, and its standard deviation over trees. In the paper, Teff leads."
 
@@ -55,15 +57,17 @@ def _page(results: Results) -> Iterator[str]:
 def _real_stars(results: Results) -> Iterator[str]:
     kepler, transfer, pi_men = results["kepler"], results["transfer"], results["pi_men"]
     yield "## Table 3: Kepler stars"
-    yield f"The row of {class_title('spb/beta_cephei')} rests on simulated stars, here and in Table 4."
+    yield (
+        f"The row of {class_title('spb/beta_cephei')} rests on simulated stars, here and in Table 4, so the accuracies "
+        f"leave it out. The forest's out-of-bag error, with that row, is {kepler['out_of_bag_error']:.3f}."
+    )
     yield _table(_confusion(kepler["held_out"], published.TABLE_3))
     yield "## Table 4: Kepler stars without Teff"
     yield _table(_confusion(kepler["held_out_without_teff"], published.TABLE_4))
-    splits = kepler["splits"]
-    yield f"One split holds few errors, so here is the accuracy on real stars alone over {len(splits['teff'])} splits."
-    names = {"teff": "With Teff", "no_teff": "Without Teff", "monte_carlo": "Monte Carlo draws"}
-    spread = {name: (sum(shares) / len(shares), min(shares), max(shares)) for name, shares in splits.items()}
-    yield _table([["", "Mean", "Lowest", "Highest"], *([names[k], *map(percent, spread[k])] for k in names)])
+    splits = {KEPLER_TESTS[key]: test["splits"] for key, test in kepler["on_real_stars"].items()}
+    yield f"One split holds few errors, so here is the accuracy on the real stars over {KEPLER_SPLITS} splits."
+    spread = [[name, *map(percent, (fmean(shares), min(shares), max(shares)))] for name, shares in splits.items()]
+    yield _table([["", "Mean", "Lowest", "Highest"], *spread])
     yield "## From simulated to real stars"
     yield "The shipped `paper` model has seen no real star. Its answers for all the Kepler pulsators, by group:"
     yield _table(_confusion(transfer["all"]))
@@ -73,7 +77,7 @@ def _real_stars(results: Results) -> Iterator[str]:
             f"the accuracy is {_share(unseen)}, and {_solar(unseen)} of the solar-like stars are found."
         )
     if pi_men:
-        said = [f"`{name}` calls it `{a['class_name']}` ({a['probability']:.2f})" for name, a in pi_men["models"].items()]
+        said = ["`{}` calls it `{class_name}` ({probability:.2f})".format(n, **a) for n, a in pi_men["models"].items()]
         yield f"π Men (TIC 261136679), solar-like in the paper: {' and '.join(said)}."
     else:
         yield "π Men (TIC 261136679) is not among the given stars, so it is left out of Figure 2."
@@ -81,23 +85,23 @@ def _real_stars(results: Results) -> Iterator[str]:
 
 def _summary(results: Results) -> Rows:
     noisy, kepler = results["simulated"]["noisy"], results.get("kepler")
-    table_2, table_3, table_4 = map(_scored, (published.TABLE_2, published.TABLE_3, published.TABLE_4))
+    table_2, table_3, table_4 = map(score_counts, (published.TABLE_2, published.TABLE_3, published.TABLE_4))
     draws = f"{published.MONTE_CARLO_DRAWS} Monte Carlo draws"
     rows = [
         ["", "Here", "Paper"],
         ["Simulated stars (Table 2)", _share(noisy["held_out"]), _share(table_2)],
         ["Simulated solar-like stars found", _solar(noisy["held_out"]), _solar(table_2)],
-        ["Simulated stars, out-of-bag error", f"{noisy['out_of_bag_error']:.3f}", published.OUT_OF_BAG_ERROR],
+        ["Simulated stars, out-of-bag error", f"{noisy['out_of_bag_error']:.3f}", f"{published.OUT_OF_BAG_ERROR}"],
         [f"Simulated stars, {draws}", percent(noisy["monte_carlo"]["accuracy"]), "-"],
     ]
     if kepler:
+        real, transfer = kepler["on_real_stars"], results["transfer"]["all"]
         rows += [
-            ["Kepler stars (Table 3)", _share(kepler["held_out"]), _share(table_3)],
-            ["Kepler stars without Teff (Table 4)", _share(kepler["held_out_without_teff"]), _share(table_4)],
-            [f"Kepler stars, {draws}", percent(kepler["monte_carlo"]["accuracy"]), f"{published.MONTE_CARLO_ACCURACY:.0%}"],
-            ["Kepler stars, out-of-bag error", f"{kepler['out_of_bag_error']:.3f}", "-"],
-            ["Trained on simulated, tried on Kepler stars", _share(results["transfer"]["all"]), "-"],
-            ["The same, solar-like stars found", _solar(results["transfer"]["all"]), "-"],
+            ["Kepler stars (Table 3)", _share(real["held_out"]), _share(table_3)],
+            ["Kepler stars without Teff (Table 4)", _share(real["held_out_without_teff"]), _share(table_4)],
+            [f"Kepler stars, {draws}", percent(real["monte_carlo"]["accuracy"]), f"{published.MONTE_CARLO_SHARE:.0%}"],
+            ["Trained on simulated, tried on Kepler stars", _share(transfer), "-"],
+            ["The same, solar-like stars found", _solar(transfer), "-"],
         ]
     return rows
 
@@ -130,7 +134,9 @@ def _confusion(ours: Results, paper: dict[str, dict[str, int]] | None = None) ->
     rows = [["", *map(class_title, names), "Found"]]
     for label in (name for name in names if name in ours["confusion"]):
         here, there = ours["confusion"][label], (paper or {}).get(label, {})
-        cells = [f"{here.get(n, 0)} ({there[n]})" if n in there else str(here.get(n) or "") for n in names]
+        cells = [
+            f"{here.get(n, 0)} ({there[n]})" if n in there else f"{here[n]:,}" if here.get(n) else "" for n in names
+        ]
         recall = f" ({percent(there.get(label, 0) / sum(there.values()))})" if there else ""
         rows.append([class_title(label), *cells, percent(ours["classes"][label]["recall"]) + recall])
     return rows
@@ -141,11 +147,6 @@ def _overlaps(scores: Results) -> str:
     pairs = [(confusion[a][b] + confusion[b][a], a, b) for k, a in enumerate(names) for b in names[k + 1 :]]
     worst = [f"{class_title(a)} and {class_title(b)} ({n})" for n, a, b in sorted(pairs, reverse=True)[:5] if n]
     return f"{', '.join(worst) or 'nowhere'}, of {scores['stars'] - scores['right']} errors"
-
-
-def _scored(confusion: dict[str, dict[str, int]]) -> Results:
-    stars = [(label, answer) for label, row in confusion.items() for answer, n in row.items() for _ in range(n)]
-    return score([label for label, _ in stars], [answer for _, answer in stars])
 
 
 def _share(scores: Results) -> str:

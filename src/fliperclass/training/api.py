@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,14 @@ from tqdm import tqdm
 
 from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
-from fliperclass.models import Model, load_model, model_path, save_model
+from fliperclass.models import SHIPPED_MODELS, Model, load_model, model_path, save_model
 from fliperclass.models.files import ModelLike, check_output
 from fliperclass.models.paper import FLIPER_INPUTS
+from fliperclass.models.survey import SurveyModel
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of
+from fliperclass.training.survey import train_survey
 
 _NOT_EXTRA = {*FLIPER_INPUTS, "teff", "label", "numax", "logg"}
 
@@ -44,7 +45,7 @@ def train(
     if taken := [name for name in columns if name.strip().lower() in _NOT_EXTRA]:
         raise UsageError(f"{taken[0]} cannot be an extra column: it is an input already, or an answer")
     start = None if base is None else load_model(base)
-    if start and start.method != "survey":
+    if start is not None and not isinstance(start, SurveyModel):
         raise UsageError(f"only a survey model can be a base, and {start.description.name} is a {start.method} model")
     found = labelled_stars(paths, labels, columns, ReadOptions(**read_options))
     model: Model
@@ -52,7 +53,6 @@ def train(
         if method == "paper":
             model = train_paper(sample_of(stars, seed), extra_columns=columns, use_teff=use_teff, seed=seed)
         else:
-            train_survey = import_module("fliperclass.training.survey").train_survey
             model = train_survey(stars, extra_columns=columns, use_teff=use_teff, base=start, seed=seed)
     if output is not None:
         # Results name their model, and must not pass a user's own off as a shipped one.
@@ -69,6 +69,8 @@ def _check(method: str, base: ModelLike | None, output: str | os.PathLike[str] |
     if base is not None and method == "paper":
         raise UsageError("the paper's forest cannot be added to: a base model needs the method survey")
     if output is not None:
+        if str(output) in SHIPPED_MODELS:
+            raise UsageError(f"--model {output} would mean the shipped model, not yours: write to {output}.npz instead")
         check_output(Path(output))
         if base is not None and not isinstance(base, Model) and model_path(base).resolve() == Path(output).resolve():
             raise UsageError(f"{output} is the base model: write the new one to another file")

@@ -10,10 +10,13 @@ import numpy as np
 
 from fliperclass import pipeline
 from fliperclass.errors import UsageError
+from fliperclass.evaluation.text import ids_differ
 from fliperclass.inputs import ReadOptions, read_labels
 from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
+
+MAX_CLASSES = 200
 
 
 @dataclass(slots=True)
@@ -30,6 +33,7 @@ def labelled_stars(
 ) -> Iterator[LabelledStar]:
     """The stars of `paths` that have a label, grouped as `classify` groups them. Warns of what it leaves out."""
     catalog = read_labels(labels, tuple(extra_columns))
+    classes: dict[str, str] = {}
     files: dict[str, str] = {}
     unlabelled, failures = [], []
     for star in pipeline.stars(paths, options):
@@ -46,16 +50,28 @@ def labelled_stars(
                     "so its label could mean either: rename one of them"
                 )
             files[star_id] = star.sources[0].path
+            teff_k = _apply_catalog(data, row["teff"], row["mag"])
             extra = np.array([row[name] for name in extra_columns], dtype=float)
-            yield LabelledStar(star_id, row["label"], apply_catalog(data, row["teff"], row["mag"]), extra, data)
+            yield LabelledStar(star_id, _class_of(row["label"], classes, catalog.name), teff_k, extra, data)
     warn_left_out("files that could not be read", failures)
     if not files:
-        example = f" (the first light curve's id is {unlabelled[0]!r})" if unlabelled else ""
+        example = ids_differ(unlabelled[0], catalog.ids()) if unlabelled else ""
         raise UsageError(f"no readable light curve has a label in {catalog.name}{example}")
     warn_left_out("stars without a label", unlabelled)
 
 
-def apply_catalog(data: Sequence[LightCurve | Spectrum], teff_k: float, mag: float) -> float:
+def _class_of(label: str, classes: dict[str, str], labels_name: str) -> str:
+    """Labels that differ only in letter case are one class, spelt as it came first."""
+    name = classes.setdefault(label.casefold(), label)
+    if len(classes) > MAX_CLASSES:
+        raise UsageError(
+            f"{labels_name} gives these stars over {MAX_CLASSES} different labels, such as {label!r}: "
+            "its column label should hold each star's class"
+        )
+    return name
+
+
+def _apply_catalog(data: Sequence[LightCurve | Spectrum], teff_k: float, mag: float) -> float:
     """As in `classify`: give a star's data the catalogue's values, else the earliest header's. Returns its Teff."""
     teff_k = next((float(k) for k in (teff_k, *(item.meta.teff for item in data)) if not isnan(k)), nan)
     mag = next((float(m) for m in (mag, *(item.meta.mag for item in data)) if not isnan(m)), nan)

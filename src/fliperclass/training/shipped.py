@@ -1,7 +1,6 @@
 """The recipes of the shipped models."""
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from fliperclass.classes import KEPLER_GROUPS, PAPER_CLASSES
@@ -15,6 +14,7 @@ from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of
 from fliperclass.training.sample import Sample
 from fliperclass.training.simulated import Settings, simulated_sample
+from fliperclass.training.survey import rebuild_survey
 
 # Not Table 1's counts: its 115 δ Scuti stars are too few to learn from, as the paper itself finds.
 PAPER_STARS = dict.fromkeys(PAPER_CLASSES, 1200) | {"solar_like": 4000}
@@ -37,7 +37,7 @@ def rebuild(name: str, stars: Path | None, output: Path, seed: int = 0, jobs: in
     elif name == "paper-kepler":
         model = train_paper(in_kepler_groups(kepler_pulsators(stars, seed), seed), name=name, seed=seed)
     else:
-        model = import_module("fliperclass.training.survey").rebuild_survey(stars, seed, count_jobs(jobs))
+        model = rebuild_survey(stars, seed, count_jobs(jobs))
     save_model(model, output)
     return model
 

@@ -25,6 +25,6 @@ def plane(labels: Sequence[str], teff_k: Floats, fp07: Floats, seed: int = 0) ->
     rng, names = np.random.default_rng(seed), np.asarray(labels)
     sample = {}
     for name in np.unique(names):
-        members = rng.permutation(np.flatnonzero((names == name) & (teff_k > 0) & (fp07 > 0)))
-        sample[str(name)] = [[float(round(teff_k[k])), float(f"{fp07[k]:.3g}")] for k in members[:PLANE_STARS_A_CLASS]]
+        members = rng.permutation(np.flatnonzero((names == name) & (teff_k > 0) & (fp07 > 0)))[:PLANE_STARS_A_CLASS]
+        sample[str(name)] = [[float(f"{teff_k[k]:.0f}"), float(f"{fp07[k]:.3g}")] for k in members]
     return sample

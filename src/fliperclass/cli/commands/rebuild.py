@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from fliperclass.cli.options import jobs_option
+from fliperclass.cli.options import jobs_option, seed_option
 
 
 @click.command("rebuild")
@@ -16,14 +16,7 @@ from fliperclass.cli.options import jobs_option
 @click.option(
     "-o", "--output", type=Path, metavar="FILE", help="Where to write the model.  [default: over the shipped one]"
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    metavar="N",
-    help="One seed gives one result.",
-)
+@seed_option
 @jobs_option
 def command(name: str, stars: Path | None, output: Path | None, seed: int, jobs: int | None) -> None:
     """Train a shipped model again, from the simulator and real stars.

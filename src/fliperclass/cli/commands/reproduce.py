@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from fliperclass.cli.options import jobs_option
+from fliperclass.cli.options import jobs_option, seed_option
 
 
 @click.command("reproduce")
@@ -14,14 +14,7 @@ from fliperclass.cli.options import jobs_option
     metavar="DIR",
     help="The folder of real labelled stars, with its labels.csv and kepler/. Without it, the simulated part runs.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    metavar="N",
-    help="One seed gives one result.",
-)
+@seed_option
 @jobs_option
 def command(output: Path, stars: Path | None, seed: int, jobs: int | None) -> None:
     """Repeat the experiments of Bugnet et al. (2019), and set each result beside the paper's.

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from fliperclass.cli.options import read_options
+from fliperclass.cli.options import read_options, seed_option
 
 
 @click.command("train")
@@ -28,14 +28,7 @@ from fliperclass.cli.options import read_options
     help="A numeric column of the labels file to use as an input, such as a Gaia luminosity. May be repeated. "
     "`classify` then reads it from --catalog.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    metavar="N",
-    help="One seed gives one result.",
-)
+@seed_option
 @read_options
 def command(paths: tuple[str, ...], labels: str, output: str, no_teff: bool, **options: Any) -> None:
     """Train a model on your own labelled light curves.
