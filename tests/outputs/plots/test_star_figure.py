@@ -154,6 +154,16 @@ def test_a_timeline_closes_only_long_gaps():
     assert list(Timeline(time_d)(time_d)) == [0, 10, 13, 14]
 
 
+def test_kepler_times_are_shown_as_kepler_counts_them():
+    time_d = np.array([2455433.0, 2455440]) - 2457000
+    assert list(Timeline(time_d, "Kepler")(time_d)) == [600, 607]
+
+
+def test_a_slow_pulsator_is_folded_without_the_harm_of_its_trend():
+    dots = panels(fliperclass.plot(curve(period_d=4.9)))["fold"].lines[0].get_ydata()
+    assert np.std(np.diff(dots)) < 0.4  # per cent; the noise alone gives 0.28
+
+
 def test_spectra_are_averaged_as_far_as_each_reaches():
     frequency_uhz, psd = mean_spectrum(
         [Spectrum(np.full(101, 2.0), 1.0, 5000, 27), Spectrum(np.full(101, 4.0), 2.0, 2500, 27)]

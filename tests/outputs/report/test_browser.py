@@ -146,7 +146,7 @@ def test_keys_cross_pages_and_leave_typing_alone(page, site):
 
 def test_users_text_stays_text_and_comes_back_from_the_labels(page, tmp_path):
     markup = '<img src=x onerror="console.error(1)"></script><b>é\u2028'
-    ids = [markup + "1", "=1+2", "-5", "'@quoted", 'a,"b";c', "#7"]
+    ids = [markup + "1", "=1+2", "-5", "@quoted", 'a,"b";c', "#7"]
     table = made_up_table(50).tail(7).assign(star_id=[*ids, "failed"], files=markup, flags=markup, model=markup)
     table = table.assign(class_name=[markup] * 6 + [""], message=markup, input_radius=2.5)
     visit(page, fliperclass.report(table, tmp_path / "site", plots=1).page, "")
@@ -195,8 +195,8 @@ def test_a_bare_name_does_not_carry_a_verdict_to_other_data(page, tmp_path):
 
 def test_two_tabs_keep_each_others_verdicts(page, site):
     other = page.context.new_page()
-    visit(page, site, "view=stars&star=0")
-    visit(other, site, "view=stars&star=9")
+    visit(page, site, "view=stars&star=20")
+    visit(other, site, "view=stars&star=21")
     press(page, "a")
     press(other, "a")
     expect(page.locator("#progress")).to_have_text("2 labelled")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,8 +17,8 @@ TABLE = made_up_table(500)
 
 
 def selection(**changes):
-    defaults = dict(plots=5, rows=1000, order="uncertain", classes=(), flags=(), detected=False, stars=())
-    return Selection(**defaults | changes)
+    plain = Selection(plots=5, rows=1000, order="uncertain", classes=(), flags=(), detected=False, stars=())
+    return replace(plain, **changes)
 
 
 def column(folder, name):
@@ -101,7 +102,7 @@ def test_a_moved_or_changed_curve_costs_only_its_own_star(tmp_path):
 
 
 def test_a_lost_model_is_named_and_can_be_given(tmp_path):
-    fliperclass.save_model(fliperclass.load_model("paper-kepler"), tmp_path / "mine.npz")
+    fliperclass.save_model(fliperclass.load_model("paper"), tmp_path / "mine.npz")
     table = fliperclass.classify(write_curve(tmp_path / "star.csv"), model=tmp_path / "mine.npz")
     moved = (tmp_path / "mine.npz").rename(tmp_path / "moved.npz")
     assert "was not found" in fliperclass.report(table, tmp_path / "site").problems[0]

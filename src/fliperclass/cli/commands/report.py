@@ -8,7 +8,7 @@ PROBLEMS_SHOWN = 5
 
 
 def _count_or_all(ctx: click.Context, option: click.Parameter, text: str) -> int | None:
-    return None if text.lower() == "all" else int(click.IntRange(min=0).convert(text, option, ctx))
+    return None if text.lower() == "all" else click.IntRange(min=0)(text, option, ctx)
 
 
 @click.command("report")

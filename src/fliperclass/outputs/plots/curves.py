@@ -16,16 +16,22 @@ from fliperclass.units import Floats, Integers
 MOST_POINTS = 20_000
 LONGEST_GAP_D, CLOSED_GAP_D = 15.0, 3.0  # a longer gap is drawn this short
 PHASE_BINS = 100
+KEPLER_ZERO_D = 2454833.0 - 2457000.0
 
 
 class Timeline:
     """Places times on an axis from which long gaps are cut."""
 
-    def __init__(self, time_d: Floats) -> None:
+    def __init__(self, time_d: Floats, mission: str = "") -> None:
         time_d = np.sort(time_d)
         steps = np.diff(time_d)
         gaps = np.flatnonzero(steps > LONGEST_GAP_D)
-        self.origin_d = 1000 * (time_d[0] // 1000) if abs(time_d[0]) > 1e4 else 0.0
+        self.origin_d, self.name = 0.0, "Time"
+        if abs(time_d[0]) > 1e4:
+            self.origin_d = 1000 * (time_d[0] // 1000)
+            self.name = f"Time − {self.origin_d:.0f}"
+        elif mission in ("Kepler", "K2") and KEPLER_ZERO_D <= time_d[0] < -1:  # read into TESS's system
+            self.origin_d, self.name = KEPLER_ZERO_D, "BJD − 2454833"
         self.starts_d = time_d[np.r_[0, gaps + 1]]
         self.shifts_d = self.origin_d + np.r_[0, np.cumsum(steps[gaps] - CLOSED_GAP_D)]
 
@@ -33,8 +39,7 @@ class Timeline:
         return time_d - self.shifts_d[np.searchsorted(self.starts_d, time_d, side="right") - 1]
 
     def label(self, axes: Axes) -> None:
-        since = f" − {self.origin_d:.0f}" if self.origin_d else ""
-        axes.set_xlabel(f"Time{since} (days)" + ("; long gaps are closed up" if len(self.starts_d) > 1 else ""))
+        axes.set_xlabel(f"{self.name} (days)" + ("; long gaps are closed up" if len(self.starts_d) > 1 else ""))
         if len(self.starts_d) == 1:
             return
         places = self(self.starts_d)
@@ -51,7 +56,7 @@ class Timeline:
 
 
 def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequence[Segment]) -> None:
-    timeline = Timeline(np.concatenate([curve.time_d for curve in curves]))
+    timeline = Timeline(np.concatenate([curve.time_d for curve in curves]), curves[0].meta.mission)
     cleaned = [(part.curve, part.detrended_ppm) for part in segments if part.curve and part.detrended_ppm is not None]
     time_d = np.concatenate([curve.time_d for curve, _ in cleaned])
     flux_ppm = np.concatenate([curve.flux_ppm for curve, _ in cleaned])
@@ -69,8 +74,8 @@ def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequenc
         shown = thinned(removed_ppm)
         at_edge = np.clip(removed_ppm[shown], low, high) / unit_ppm  # wild points would flatten the rest
         label = f"{len(removed_d):,} point{'s' * (len(removed_d) > 1)} removed"
-        style = {"ms": 3 if len(removed_d) < 200 else 2, "mew": 0.6, "color": ALERT, "rasterized": True}
-        axes.plot(timeline(removed_d[shown]), at_edge, "x", label=label, **style)
+        size = 3 if len(removed_d) < 200 else 2
+        axes.plot(timeline(removed_d[shown]), at_edge, "x", label=label, ms=size, mew=0.6, color=ALERT, rasterized=True)
     axes.set_ylim((low - 0.04 * (high - low)) / unit_ppm, (high + 0.04 * (high - low)) / unit_ppm)
     axes.margins(x=0.01)
     timeline.label(axes)
@@ -78,14 +83,18 @@ def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequenc
     title(axes, "Light curve")
 
 
-def draw_fold(axes: Axes, curve: LightCurve, flux_ppm: Floats, period_d: float, colour: str, note: str) -> None:
+def draw_fold(axes: Axes, segment: Segment, period_d: float, colour: str, note: str) -> None:
     """Phase zero is at the lowest light."""
-    unit_ppm = _label_flux(axes, flux_ppm)
-    phase = (curve.time_d - curve.time_d[0]) / period_d % 1
-    place = np.minimum((phase * PHASE_BINS).astype(int), PHASE_BINS - 1)
-    counts = np.bincount(place)
-    filled = counts > 0
-    centres, means = (np.bincount(place, values)[filled] / counts[filled] for values in (phase, flux_ppm))
+    assert segment.curve and segment.detrended_ppm is not None
+    phase = (segment.curve.time_d - segment.curve.time_d[0]) / period_d % 1
+    place = np.unique((phase * PHASE_BINS).astype(int), return_inverse=True)[1]
+
+    def binned(values: Floats) -> Floats:
+        return np.bincount(place, values) / np.bincount(place)
+
+    # The trend can hold part of a strong, slow signal, which then folds better with it left in.
+    flux_ppm = min(segment.detrended_ppm, segment.curve.flux_ppm, key=lambda flux: np.std(flux - binned(flux)[place]))
+    unit_ppm, centres, means = _label_flux(axes, flux_ppm), binned(phase), binned(flux_ppm)
     zero = centres[means.argmin()]
     shown = thinned(flux_ppm, MOST_POINTS // 3)
     _dots(axes, *_repeated(phase[shown] - zero, flux_ppm[shown] / unit_ppm), MUTED)

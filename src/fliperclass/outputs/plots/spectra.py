@@ -21,6 +21,7 @@ LOWEST_UHZ = 0.35
 PSD_LABEL = "PSD (ppm²/µHz)"
 NUMAX = r"$\nu_\mathrm{max}$"
 _NUMAX_LINE: dict[str, Any] = {"color": ALERT, "lw": 1.0, "ls": (0, (1.5, 1.2)), "zorder": 1.5}
+_PAPER = {"color": "white", "pad": 1}
 _BAND_HEIGHT = 0.072  # of the axes
 
 
@@ -28,7 +29,7 @@ def mean_spectrum(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
     """Frequencies above zero and the mean PSD there, of as many spectra as reach that high."""
     step_uhz = min(spectrum.step_uhz for spectrum in spectra)
     sizes = [round((len(spectrum.psd) - 1) * spectrum.step_uhz / step_uhz) for spectrum in spectra]
-    frequency_uhz = step_uhz * np.arange(1, max(sizes) + 1)
+    frequency_uhz = step_uhz * np.arange(1, max(sizes) + 1, dtype=np.float64)
     total, weight = np.zeros((2, len(frequency_uhz)))
     for spectrum, size in zip(spectra, sizes, strict=True):
         nearest = np.rint(frequency_uhz[:size] / spectrum.step_uhz).astype(int).clip(1, len(spectrum.psd) - 1)
@@ -79,6 +80,8 @@ def draw_oscillations(axes: Axes, frequency_uhz: Floats, psd: Floats, row: Mappi
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda value, _: number(value).replace(".00×", "×").replace("0×", "×"))
+    if row["oscillations"] != "detected":
+        axes.text(0.03, 0.03, "estimated: no modes seen", transform=axes.transAxes, size=8, color=MUTED, bbox=_PAPER)
     error = f" ± {float(format(row['numax_err'], '.2g')):g}" if isfinite(row["numax_err"]) else ""
     title(axes, rf"$\mathbf{{\nu_{{max}}}}$ = {number(numax)}{error} µHz")
 

@@ -53,7 +53,7 @@ def draw_probabilities(axes: Axes, probabilities: Mapping[str, float], looks: Ma
     ranked = sorted(probabilities, key=lambda name: -probabilities[name])[:MOST_CLASSES]
     for place, name in enumerate(ranked):
         look, probability = looks[name], probabilities[name]
-        style = {"va": "center_baseline", "size": 8, "color": INK if probability >= 0.005 else MUTED}
+        style: dict[str, Any] = {"va": "center_baseline", "size": 8, "color": INK if probability >= 0.005 else MUTED}
         style["weight"] = "bold" if place == 0 else "normal"
         axes.plot(-0.055, place, look.marker, color=look.colour, ms=5.5, mew=0)
         axes.text(0.02, place, printable(look.title, 23), parse_math=False, **style)

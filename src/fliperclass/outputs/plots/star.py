@@ -17,6 +17,7 @@ from fliperclass.outputs.plots.spectra import draw_oscillations, draw_spectrum, 
 from fliperclass.outputs.plots.standing import draw_plane, draw_probabilities, share
 from fliperclass.outputs.plots.style import ALERT, MUTED, Look, looks, printable, styled
 from fliperclass.pipeline import Inspection
+from fliperclass.signal import Segment
 
 # Everything is placed by hand, in inches: a layout engine would double the time that a figure takes.
 WIDTH, HEIGHT = 10.5, 6.1
@@ -87,17 +88,16 @@ def _draw_data(figure: StarFigure, star: Inspection, look: Look) -> None:
     draw_spectrum(figure.panel("spectrum", LEFT, *box), frequency_uhz, psd, row, len(star.segments))
 
 
-def _fold(star: Inspection) -> Any:
-    """The curve, flux and period of the segment with the median period: none is exact enough to fold years by."""
+def _fold(star: Inspection) -> tuple[Segment, float] | None:
+    """The segment with the median period, and that period in days: none is exact enough to fold years by."""
     periodic = []
     for segment, features in zip(star.segments, star.features, strict=True):
         period_d = (features if features.wide is not None else measure(segment, wide=True)).period_d
         if segment.curve and isfinite(period_d):
-            slow = period_d > 5  # then the trend holds part of the signal
-            periodic.append((segment.curve, segment.curve.flux_ppm if slow else segment.detrended_ppm, period_d))
+            periodic.append((segment, period_d))
     if 2 * len(periodic) < len(star.segments):
         return None
-    return sorted(periodic, key=lambda fold: fold[2])[len(periodic) // 2]
+    return sorted(periodic, key=lambda fold: fold[1])[len(periodic) // 2]
 
 
 def _write_heading(figure: StarFigure, star: Inspection, look: Look, reasons: list[str]) -> None:
@@ -125,6 +125,6 @@ def _facts(row: Mapping[str, Any], mission: str) -> list[str]:
         f"Teff {row['teff']:.0f} K" if isfinite(row["teff"]) else "Teff unknown",
         isfinite(row["mag"]) and f"mag {row['mag']:.1f}",
         isfinite(row["logg"]) and f"log g {row['logg']:.2f}",
-        row["oscillations"] and f"oscillations {row['oscillations'].replace('_', ' ')}",
+        row["oscillations"] and f"solar-like oscillations {row['oscillations'].replace('_', ' ')}",
     ]
     return [fact for fact in facts if fact]

@@ -81,11 +81,6 @@ def class_title(name: str) -> str:
     return " / ".join(CLASSES[part].title if part in CLASSES else part for part in name.split("/"))
 
 
-def literal(text: str) -> str:
-    """Users' text in a form that matplotlib will not read as mathematics."""
-    return text.replace("$", r"\$")
-
-
 def printable(text: str, longest: int) -> str:
     """Text cut to one line that fits. Draw it with `parse_math=False`."""
     text = "".join(character if character.isprintable() else " " for character in text)

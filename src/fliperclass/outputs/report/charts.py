@@ -18,9 +18,9 @@ MARKERS = {"o": "circle", "^": "triangle", "v": "inverted_triangle", "s": "squar
 MARKERS |= {"X": "x", "*": "star"}
 
 _OPEN_STAR = """
-const [index] = data.source.selected.indices;
-const row = data.source.data.row[index];
-data.source.selected.indices = [];
+const [index] = cb_data.source.selected.indices;
+const row = cb_data.source.data.row[index];
+cb_data.source.selected.indices = [];
 if (row >= 0) location.hash = `view=stars&star=${row}`;
 """
 

@@ -2,6 +2,7 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
+const withoutFolders = (paths) => paths.replace(/[^;]*[/\\]/g, "");
 const plotUrl = (name) => `${REPORT.files}/${name}`;
 
 function showStar(star, nextPlot) {
@@ -49,6 +50,6 @@ function facts(star) {
     ["log g", measure(star.logg, formats.fixed(2))],
     ["Flags", formats.words(star.flags)],
     ["Note", star.class_name && star.message],
-    ["Files", formats.words(star.files)],
+    ["Files", star.files && Object.assign(element("span", "", formats.words(withoutFolders(star.files))), { title: star.files })],
   ].filter(([, value]) => value);
 }

@@ -1,0 +1,72 @@
+"""Time the report by the wall clock, and put the figures into docs/vetting.md.
+
+    python tools/time_report.py STARS
+
+STARS is the folder of real labelled stars, with its labels.csv.
+"""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from pages import laptop_window, rewrite
+from playwright.sync_api import Page
+
+import fliperclass
+
+MANY_ROWS = 100_000
+FILTERS = {"class": "solar_like", "search": "kic 12", "min": "0.9", "flag": "no_teff", "oscillations": "detected"}
+
+# Both end once the browser has painted the result.
+_PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
+_OPENED = f"async () => {{ await table?.ready; {_PAINTED} return performance.now() / 1000; }}"
+_FILTERED = f"""async ([name, value]) => {{
+  const start = performance.now();
+  form.reset();
+  form.elements[name].value = value;
+  form.dispatchEvent(new Event("input"));
+  await table.ready;
+  {_PAINTED}
+  return (performance.now() - start) / 1000;
+}}"""
+
+
+def build_s(results: Path, site: Path, plots: int) -> float:
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "fliperclass", "report", results, "-o", site, "--plots", str(plots)]
+    subprocess.run(command, check=True)
+    return time.perf_counter() - start
+
+
+def open_s(page: Page, site: Path, view: str) -> float:
+    page.goto("about:blank")
+    page.goto(f"{(site / 'index.html').as_uri()}#view={view}")
+    page.wait_for_selector("#numax.drawn" if view == "overview" else ".tabulator-row")
+    return page.evaluate(_OPENED)
+
+
+def measured(results: Path, site: Path, rows: int, plots: int) -> str:
+    seconds = [build_s(results, site, plots)]
+    with laptop_window() as page:
+        seconds += [open_s(page, site, "overview"), open_s(page, site, "stars")]
+        seconds.append(max(page.evaluate(_FILTERED, list(one)) for one in FILTERS.items()))
+    return "| {:,} | {} | {:.0f} s | {:.1f} s | {:.1f} s | {:.2f} s |".format(rows, plots, *seconds)
+
+
+if __name__ == "__main__":
+    (stars,) = map(Path, sys.argv[1:])
+    lines = ["| Stars | Plots | Build | Open the overview | Open the table | Slowest filter |", "|--:" * 6 + "|"]
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        table = fliperclass.classify(stars, catalog=stars / "labels.csv", output=scratch / "stars.csv")
+        lines.append(measured(scratch / "stars.csv", scratch / "real", len(table), plots=100))
+        many = table.sample(MANY_ROWS, replace=True, random_state=0)
+        many.assign(star_id=[f"KIC {k + 1}" for k in range(MANY_ROWS)]).to_csv(scratch / "many.csv", index=False)
+        lines.append(measured(scratch / "many.csv", scratch / "many", MANY_ROWS, plots=0))
+    lines.append(f"\nOn {os.cpu_count()} cores ({platform.machine()}), in headless Chromium without a graphics card.")
+    print(*lines, sep="\n")
+    rewrite("vetting.md", "\n".join(lines))
