@@ -20,7 +20,7 @@ MOST_POINTS = 20_000_000
 
 # Scatter in flight over the pre-launch model, by magnitude, after Huber et al. 2022. Bright stars beat the model.
 FLIGHT_TMAG = (3, 4, 5, 6, 7, 8, 10, 14)
-FLIGHT_RATIO = (0.17, 0.24, 0.42, 0.52, 0.66, 0.85, 0.92, 0.95)
+FLIGHT_RATIO = (0.14, 0.21, 0.38, 0.5, 0.63, 0.79, 0.88, 0.95)
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ class Faults(NamedTuple):
 
 
 FAULTS = {
-    "spoc": Faults(0.33, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
+    "spoc": Faults(0.35, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
     "qlp": Faults(0.5, 500, 1.2, (0.7, 3.0), (0.3, 1.2), (0.5, 1.2), 0.05),
     "tglc": Faults(0.5, 1500, 1.5, (0.7, 3.0), (0.3, 1.2), (0.4, 1.2), 0.05),
 }
@@ -64,8 +64,8 @@ def slow_part(time_d: Floats, flux: Floats, scale_d: float) -> Floats:
 
 
 def red_noise(grid: Grid, rms_ppm: float, rng: Generator) -> Floats:
-    terms = [Harvey(rms_ppm, log_normal(rng, 6, 0.2), rng.random() < 0.4), Harvey(0.4 * rms_ppm, 14, False)]
-    return RedNoise(terms).render(grid, rng)
+    slow = Harvey(rms_ppm, log_normal(rng, 5, 0.2), rng.random() < 0.55)
+    return RedNoise([slow, Harvey(rms_ppm * log_normal(rng, 0.3, 0.2), 14, False)]).render(grid, rng)
 
 
 def scattered_light(time_d: Floats, first: float, last: float, unit: float, faults: Faults, rng: Generator) -> Floats:
@@ -151,7 +151,7 @@ def misfit(time_d: Floats, star_ppm: Floats, rng: Generator) -> Floats:
     flux = np.empty(len(time_d))
     for sector in sectors(time_d):
         since = time_d[sector] - time_d[sector.start]
-        size = star_ppm[sector].std() * log_normal(rng, 0.04, 0.5, high=0.5)
+        size = star_ppm[sector].std() * log_normal(rng, 0.028, 0.55, high=0.5)
         flux[sector] = smooth_faults(since, size, MISFIT, rng)
     return flux
 

@@ -86,14 +86,15 @@ RECIPES: dict[str, dict[str, Recipe]] = {
         "heartbeat": (3, binaries.heartbeat, (6, 11)),
     },
     "rotation": {
-        "slow": (17, partial(rotators.field_dwarf, population="slow_rotator"), (6, 12.5)),
-        "fast": (18, partial(rotators.field_dwarf, population="fast_rotator"), (6, 12.5)),
+        "slow": (16, partial(rotators.field_dwarf, population="slow_rotator"), (6, 12.5)),
+        "fast": (17, partial(rotators.field_dwarf, population="fast_rotator"), (6, 12.5)),
         "m_dwarf": (5, partial(rotators.field_dwarf, population="m_dwarf_rotator"), (8, 13)),
         "active": (20, rotators.active_dwarf, (7, 13)),
         "young": (16, rotators.young_dwarf, (8, 14)),
         "f_dwarf": (12, rotators.f_dwarf, (5, 10.5)),
+        "a_dwarf": (3, rotators.a_dwarf, (5, 10)),
         "active_giant": (4, rotators.active_giant, (6, 13)),
-        "chemically_peculiar": (8, rotators.chemically_peculiar, (5, 12)),
+        "chemically_peculiar": (7, rotators.chemically_peculiar, (5, 12)),
     },
     "quiet": {"constant": (100, rotators.quiet, (7, 15.5))},
 }

@@ -70,9 +70,9 @@ def detached_flux(row: dict[str, float], rng: Generator) -> Floats:
 def contact_flux(row: dict[str, float], rng: Generator, eclipsed: bool) -> Floats:
     """Tides, which at high inclination grade into eclipses. Unequal maxima are the O'Connell effect."""
     depth = min(row["depth"] * 1.1, 0.62)
-    shortfall = depth * (1 - min(row["depth_ratio"], 1 / row["depth_ratio"]))
+    shortfall = depth * (1 - min(row["depth_ratio"], 1 / row["depth_ratio"])) * rng.uniform(0.4, 1.1)
     # A shallow curve is either seen from near the pole, or a deep one diluted by a third star.
-    share = rng.uniform(0.15, 0.6) if eclipsed else rng.uniform(0, 0.15) * (rng.random() < 0.35)
+    share = rng.uniform(0.1, 0.55) if eclipsed else rng.uniform(0, depth + 0.03)
     crossing, width = Crossing(rng.uniform(0.35, 1), rng.uniform(0.05, 0.7)), rng.uniform(0.2, 0.3)
     primary, secondary = crossing.dip(0, width, 0.5), crossing.dip(0.5, width, 0.2)
     lost = (1 - share) * (depth - shortfall / 2) * (1 + COS_2) / 2

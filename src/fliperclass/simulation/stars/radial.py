@@ -87,7 +87,7 @@ def rr_lyrae(rng: Generator, population: str, modulated: bool = False) -> Simula
     if second is not None:
         return radial_pulsator(teff, terms, rng, second)
     main = cycle(terms, rng)
-    main = blazhko(main, rng) if modulated else irregular(main, rng, log_uniform(rng, 0.001, 0.015))
+    main = blazhko(main, rng) if modulated else irregular(main, rng, log_uniform(rng, 0.0005, 0.03))
     # Space photometry finds a weak extra mode in most overtone stars, and period doubling in Blazhko stars.
     ratio = rng.uniform(0.61, 0.635) if population == "rrc" else 2 / 3
     extra = sinusoid(ratio * terms.period_d, 0.46e6 * terms.range_mag * log_uniform(rng, 0.001, 0.05), rng)

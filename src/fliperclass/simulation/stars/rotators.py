@@ -32,12 +32,12 @@ def dwarf_numax(teff: float, rng: Generator) -> float:
 
 def spotted(rng: Generator, teff: float, period_d: float, range_ppm: float, numax: float) -> SimulatedStar:
     # Small, short-lived spots add power that no single period holds.
-    small_spots = Harvey(range_ppm * log_normal(rng, 0.015, 0.3), 3 * UHZ_PER_CYCLE_A_DAY / period_d, steep=False)
+    small_spots = Harvey(range_ppm * log_normal(rng, 0.011, 0.3), 3 * UHZ_PER_CYCLE_A_DAY / period_d, steep=False)
     star = SimulatedStar(teff, period_d=period_d, rotation_d=period_d)
     star.parts["spots"] = cool_spots(rng, teff, period_d, range_ppm)
     star.parts["granulation"] = granulation(numax, rng)
     star.parts["background"] = RedNoise([small_spots._replace(knee_uhz=min(small_spots.knee_uhz, 10))])
-    if rng.random() < (0.75 if teff < 4200 else 0.35) and period_d < 15 and teff < 6300:
+    if rng.random() < (0.75 if teff < 4200 else 0.35) and period_d < 15 and teff < 6500:
         star.parts["flares"] = Flares(log_uniform(rng, 0.05, 1.2), log_normal(rng, 1200 * (teff / 5000) ** -4, 0.35))
     return star
 
@@ -66,6 +66,13 @@ def f_dwarf(rng: Generator) -> SimulatedStar:
     teff = rng.uniform(6100, 7000)
     period_d = log_normal(rng, 3.0 * (teff / 6500) ** -9, 0.22, low=0.5)
     return spotted(rng, teff, period_d, log_normal(rng, 900, 0.4), dwarf_numax(teff, rng))
+
+
+def a_dwarf(rng: Generator) -> SimulatedStar:
+    """Many ordinary A stars show a weak and fairly steady wave at their rotation."""
+    period_d = log_normal(rng, 1.2, 0.27, low=0.35)
+    spots = Spots(period_d, log_normal(rng, 300, 0.35), log_uniform(rng, 15, 200), 4, 0.01)
+    return SimulatedStar(rng.uniform(7300, 10_500), {"spots": spots}, period_d=period_d, rotation_d=period_d)
 
 
 def active_giant(rng: Generator) -> SimulatedStar:

@@ -136,7 +136,7 @@ def with_numax(rng: Generator, numax: float) -> SimulatedStar:
     """A typical star of this numax."""
     if numax > DWARF_NUMAX_UHZ:
         return dwarf(rng, numax)
-    in_clump = 25 < numax < 45 and rng.random() < 0.7
+    in_clump = 25 < numax < 100 and rng.random() < (0.7 if numax < 45 else 0.35)
     return giant(rng, "red_clump" if in_clump else "red_giant", numax)
 
 
