@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.errors import InputError, UsageError
-from fliperclass.inputs.catalog_ids import BARE, NAMES, parse_ids, split_id
+from fliperclass.inputs.catalog_ids import BARE, NAMES, join_id, parse_ids, split_id
+from fliperclass.inputs.header import MISSION_OF
 from fliperclass.inputs.ids import canonical_id, file_name
 from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
@@ -33,7 +35,7 @@ _RANGES = {
     "logg": (-5, 15),
 }
 _BLUE, _RED = "gaiabp", "gaiarp"  # the TIC has the colour as two magnitudes
-_ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in ("TIC", "KIC", "EPIC")))
+_ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in MISSION_OF))
 
 
 @dataclass(slots=True)
@@ -113,7 +115,7 @@ class Catalog:
         """Every star, under its main id."""
         names = list(self._names)
         return [
-            names[number] if catalogue == NAMES else f"{catalogue} {number}".lstrip()
+            join_id(catalogue, number, names)
             for catalogue, stars in self._stars.items()
             if stars.main
             for number in stars.numbers.tolist()
@@ -141,7 +143,8 @@ def _read(
     label = sources.pop(LABEL, None)
     names: dict[str, int] = {}
     labels = {"": 0}
-    parts: dict[str, list[dict[str, NDArray[Any]]]] = {}
+    # Bytes grow in place, where a list of arrays would leave as much memory again in holes.
+    parts: defaultdict[str, defaultdict[str, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
     main_catalogues = set()
     for batch in table.batches(list(set(sources.values())), [*id_columns, *filter(None, [label])]):
         values = {column: batch[source] for column, source in sources.items()}
@@ -150,8 +153,10 @@ def _read(
         if label:
             values[LABEL] = _label_codes(batch[label], labels)
         for id_column, owner in id_columns.items():
-            for catalogue, (numbers, rows) in parse_ids(batch[id_column], owner, names, id_column == main).items():
-                parts.setdefault(catalogue, []).append({"": numbers} | {c: v[rows] for c, v in values.items()})
+            for catalogue, numbers, rows in parse_ids(batch[id_column], owner, names, id_column == main):
+                parts[catalogue][""] += numbers.data
+                for column, cells in values.items():
+                    parts[catalogue][column] += cells[rows].data
                 if id_column == main:
                     main_catalogues.add(catalogue)
     if not parts:
@@ -194,7 +199,7 @@ def _id_columns(table: Table, name: str) -> dict[str, str]:
         found = {by_key["id"]: hint} | {column: owner for column, owner in found.items() if column != by_key["id"]}
     main = next(iter(found))
     return {main: found[main] or (hint if hint not in found.values() else BARE)} | {
-        column: owner for column, owner in found.items() if owner and column != main
+        column: owner for column, owner in found.items() if owner in MISSION_OF and column != main
     }
 
 
@@ -211,26 +216,22 @@ def _label(cell: str) -> str:
     return ours if ours in CLASSES or ours in KEPLER_GROUPS else "" if cell in BLANKS else cell
 
 
-def _merge(
-    pieces: list[dict[str, NDArray[Any]]], main: bool, name: str, catalogue: str, names: dict[str, int]
-) -> _Stars:
+def _merge(columns: dict[str, bytearray], main: bool, name: str, catalogue: str, names: dict[str, int]) -> _Stars:
     """One row a star. Where a star's rows disagree, the value is missing: either might be the wrong one."""
-    numbers = np.concatenate([piece.pop("") for piece in pieces])
+    numbers = np.frombuffer(columns.pop(""), np.int64)
     order = np.argsort(numbers)
-    numbers = numbers[order]
-    first = np.flatnonzero(np.diff(numbers, prepend=-1))
-    stars = _Stars(numbers[first], {}, main)
-    for column in list(pieces[0]):
-        values = _plausible(np.concatenate([piece.pop(column) for piece in pieces])[order], column)
-        if len(first) < len(numbers):
+    numbers.sort()
+    repeated = numbers[1:] == numbers[:-1]
+    first = np.flatnonzero(np.append(True, ~repeated)) if repeated.any() else None
+    stars = _Stars(numbers if first is None else numbers[first], {}, main)
+    for column in list(columns):
+        values = _plausible(np.frombuffer(columns.pop(column))[order], column)
+        if first is not None:
             highest, values = np.fmax.reduceat(values, first), np.fmin.reduceat(values, first)
             conflicts = np.flatnonzero(values < highest)
             values[conflicts] = np.nan
             if len(conflicts) and main:
-                shown = [
-                    list(names)[n] if catalogue == NAMES else f"{catalogue} {n}".lstrip()
-                    for n in stars.numbers[conflicts[:3]]
-                ]
+                shown = [join_id(catalogue, number, list(names)) for number in stars.numbers[conflicts[:3]]]
                 warnings.warn(
                     f"{name}: conflicting duplicate rows give different values of {column} for {len(conflicts):,} "
                     f"star(s), such as {', '.join(shown)}; those values are taken as missing",

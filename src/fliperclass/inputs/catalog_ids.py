@@ -2,7 +2,8 @@
 
 import re
 from decimal import Decimal
-from typing import Any
+from string import digits
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,29 +17,44 @@ from fliperclass.units import Integers
 BARE = ""  # the catalogue of a number that names none
 NAMES = "names"  # a name, such as "FI_Sge", is numbered in the order met
 _FOOTERS = ("total", "sum", "mean", "average")  # beneath a spreadsheet's rows
+_MANY_ROWS = 200  # fewer are not worth the import of Arrow's functions
+_MOST_SPELLINGS = 10
 _LARGEST = 2**63 - 1
 _WHOLE = re.compile(r"([0-9]+)(?:[.,]0{1,2})?|([0-9]{1,3}(?:[, .][0-9]{3})+)")
 _ROUNDED = re.compile(r"[0-9][.,]?[0-9]*[eE]\+?[0-9]{1,2}")
 _FILE = re.compile(r".+\.(fits?|csv|ecsv|tsv|txt|dat|parquet)(\.gz)?", re.IGNORECASE)
 
 
+class Ids(NamedTuple):
+    catalogue: str
+    numbers: Integers
+    rows: Integers
+
+
 def split_id(star_id: str) -> tuple[str, int | str]:
     """A canonical id as its catalogue and its number, or as a name."""
     catalogue, _, number = star_id.rpartition(" ")
-    if (catalogue in PREFIXES or star_id == number) and number.isdecimal() and len(number) < 30:  # noqa: SIM102
-        if int(number) <= _LARGEST:
-            return catalogue, int(number)
-    return NAMES, star_id
+    is_number = number.isdecimal() and len(number) < 30 and int(number) <= _LARGEST
+    return (catalogue, int(number)) if is_number and (catalogue in PREFIXES or star_id == number) else (NAMES, star_id)
 
 
-def parse_ids(column: Any, catalogue: str, names: dict[str, int], strict: bool) -> dict[str, tuple[Integers, Integers]]:
-    """For each catalogue met in a column of text, its numbers and their rows. New names are added to `names`.
+def join_id(catalogue: str, number: int, names: list[str]) -> str:
+    return names[number] if catalogue == NAMES else f"{catalogue} {number}".lstrip()
+
+
+def parse_ids(column: Any, catalogue: str, names: dict[str, int], strict: bool) -> list[Ids]:
+    """The ids in a column of text, by catalogue. New names are added to `names`.
 
     `catalogue` owns the bare numbers. Unless `strict`, only its ids are taken, and flawed ones are passed over.
     """
-    if len(column) and (uniform := _uniform(column, catalogue)):
-        return uniform
-    found: dict[str, tuple[list[int], list[int]]] = {}
+    parsed = _all_at_once(column, catalogue) if len(column) >= _MANY_ROWS else None
+    if parsed is None:
+        parsed = _one_by_one(column, catalogue, names if strict else {}, strict)
+    return [ids for ids in parsed if strict or ids.catalogue == catalogue]
+
+
+def _one_by_one(column: Any, catalogue: str, names: dict[str, int], strict: bool) -> list[Ids]:
+    found: dict[str, list[tuple[int, int]]] = {}
     for row, cell in enumerate(column.to_pylist()):
         if cell is None or (cell := unwrap(cell)) in BLANKS or cell.lower() in _FOOTERS:
             continue
@@ -48,37 +64,35 @@ def parse_ids(column: Any, catalogue: str, names: dict[str, int], strict: bool) 
             if strict:
                 raise
             continue
-        owner = catalogue if owner == BARE else owner
-        if strict or owner == catalogue:
-            numbers, rows = found.setdefault(owner, ([], []))
-            numbers.append(names.setdefault(key, len(names)) if isinstance(key, str) else key)
-            rows.append(row)
-    return {owner: (np.array(numbers, np.int64), np.array(rows, np.int64)) for owner, (numbers, rows) in found.items()}
+        number = names.setdefault(key, len(names)) if isinstance(key, str) else key
+        found.setdefault(owner or catalogue, []).append((number, row))
+    return [Ids(owner, *np.array(pairs, np.int64).T.copy()) for owner, pairs in found.items()]
 
 
-def _uniform(column: Any, catalogue: str) -> dict[str, tuple[Integers, Integers]] | None:
-    """Large catalogues spell every id alike, and Arrow then parses them all at once. Small ones spare its import."""
-    if len(column) < 10_000:
-        return None
+def _all_at_once(column: Any, catalogue: str) -> list[Ids] | None:
+    """A large catalogue spells its ids in a few ways, each some letters and then digits. None if this one does not."""
     import pyarrow.compute as pc
 
     column = pc.ascii_trim_whitespace(column)
-    rows = np.flatnonzero(to_numpy(pc.binary_length(column), np.int32, 0))
-    if len(rows) == 0:
-        return {catalogue: (rows, rows)}
-    if len(rows) < len(column):
-        column = column.filter(pc.binary_length(column).cast(pa.bool_()))
-    prefix = column[0].as_py().rstrip("0123456789")
-    owner = split_id(canonical_id(f"{prefix}1"))[0] or catalogue
-    if owner == NAMES or not pc.all(pc.starts_with(column, prefix)).as_py():
-        return None
-    digits = pc.utf8_slice_codeunits(column, len(prefix)) if prefix else column
-    if not pc.all(pc.ascii_is_decimal(digits)).as_py():
-        return None
-    try:
-        return {owner: (to_numpy(digits.cast(pa.int64()), np.int64), rows)}
-    except pa.ArrowInvalid:
-        return None
+    if pc.any(pc.ends_with(column, ".0")).as_py():  # as pandas writes whole numbers among blanks
+        column = pc.replace_substring_regex(column, r"^(\d{1,15})\.0$", r"\1")
+    prefixes = pc.ascii_rtrim(column, digits).dictionary_encode()
+    which, parsed = to_numpy(prefixes.indices, np.int32, -1), []
+    lengths = to_numpy(pc.binary_length(column), np.int32, 0)
+    for index, prefix in enumerate(prefixes.dictionary.to_pylist()):
+        rows = np.flatnonzero((which == index) & (lengths > len(prefix) * (prefix in BLANKS)))
+        if len(rows) == 0:
+            continue
+        owner = split_id(canonical_id(f"{prefix}1"))[0] or catalogue
+        if owner == NAMES or index > _MOST_SPELLINGS:
+            return None
+        cells = column.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)]))
+        try:
+            numbers = pc.utf8_slice_codeunits(cells, len(prefix)).cast(pa.int64())
+        except pa.ArrowInvalid:
+            return None
+        parsed.append(Ids(owner, to_numpy(numbers, np.int64), rows))
+    return parsed
 
 
 def _canonical(cell: str) -> str:

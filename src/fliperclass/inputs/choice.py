@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 @lru_cache(maxsize=256)  # a folder holds thousands of files with the same columns
-def choose(names: tuple[str, ...], named: bool, numeric: bool, options: ReadOptions) -> Choice:
+def choose(names: tuple[str, ...], named: bool, numeric: bool, options: ReadOptions, raw: bool) -> Choice:
     by_lower, by_key = {name.lower(): name for name in reversed(names)}, naming.keyed(names)
     if "timeoriginal" in by_key and options.time_column is None:
         raise InputError("is a folded light curve: give the curve before folding, or --time-column time_original")
@@ -37,6 +37,7 @@ def choose(names: tuple[str, ...], named: bool, numeric: bool, options: ReadOpti
         _check_plausible(names, numeric, options)
         choice = _plain_columns(names, named, options)
     return choice._replace(
+        raw=choice.raw if raw else None,
         sector=next((by_key[key] for key in naming.SECTOR_COLUMNS if key in by_key), None),
         constant=tuple(by_key[key] for key in (*_STAR_COLUMNS, *naming.BAND_COLUMNS) if key in by_key),
     )

@@ -5,7 +5,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Found(NamedTuple):
     named: bool  # given by itself, not met in a folder or by a pattern: it is never skipped in silence
     size: int
     mtime_ns: int  # changes when the file does, even if a copy keeps its date; for a URL it is no time at all
+    error: InputError | None = None  # why there is nothing for a star's name, which is then the path
 
 
 def find(paths: PathName | Iterable[PathName]) -> Iterator[Found]:
@@ -93,7 +94,7 @@ def _start(url: str) -> Iterator[Found]:
 
 def _expand(path: str) -> Iterator[Found]:
     if is_url(path):
-        yield from map(Found._make, listing(path))
+        yield from starmap(Found, listing(path))
     elif os.path.lexists(path):
         yield from _local(path, True, set())
     elif _is_star_name(path):
@@ -113,7 +114,9 @@ def _downloaded(star_id: str) -> Iterator[Found]:
     try:
         files = download_star(star_id)
     except InputError as error:
-        raise UsageError(str(error)) from error
+        error.star_id = star_id
+        yield Found(star_id, True, 0, 0, error)
+        return
     for file in files:
         yield from _local(str(file), True, set())
 

@@ -1,6 +1,7 @@
 """From a table, of any format, to the light curve or spectrum that it holds."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
 from operator import or_
@@ -25,10 +26,7 @@ from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -> LightCurve | Spectrum:
     meta = metadata(table.header, path)
     try:
-        choice = choose(tuple(table.names), table.named, table.numeric, options)
-        if not raw:
-            choice = choice._replace(raw=None)
-        choice, columns = _read(table, choice)
+        choice, columns = _read(table, options, raw)
         meta.flux_column = choice.flux
         if choice.product is None and spectra.is_spectrum(table, choice, columns, options, path):
             return spectra.spectrum(table, choice, columns, options, meta)
@@ -41,16 +39,16 @@ def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -
     return curve
 
 
-def _read(table: Table, choice: Choice) -> tuple[Choice, Batch]:
+def _read(table: Table, options: ReadOptions, raw: bool) -> tuple[Choice, Batch]:
+    choice = choose(tuple(table.names), table.named, table.numeric, options, raw)
     wanted = [choice.time, choice.flux, choice.error, *choice.quality, choice.raw, choice.trend]
-    if choice.own_flux in (None, choice.flux):
+    if choice.own_flux is None or choice.own_flux == choice.flux:
         return choice, table.columns([name for name in wanted if name])
 
     # A copy of an archive's table with a flux of the user's choosing: see which of the archive's that is.
-    assert choice.own_flux is not None
     columns = table.columns([name for name in (*wanted, choice.own_flux, *choice.passed_over) if name])
     if any(_proportional(columns[choice.flux], columns[name]) for name in choice.passed_over):
-        return choice._replace(flux=choice.own_flux, error=None), columns
+        return _read(table, replace(options, flux_column=choice.own_flux), raw)
     if choice.raw and not _proportional(columns[choice.flux], columns[choice.own_flux]):
         return choice._replace(raw=None), columns
     return choice, columns
@@ -58,8 +56,9 @@ def _read(table: Table, choice: Choice) -> tuple[Choice, Batch]:
 
 def _sectors(table: Table, choice: Choice) -> Integers | None:
     """A number for each row's sector, where a column names them. Refuses a mix of stars or of filters."""
-    names = [name for name in (choice.sector, *choice.constant) if name]
-    batches = list(table.batches([], names)) if names else []
+    if not (names := [name for name in (choice.sector, *choice.constant) if name]):
+        return None
+    batches = list(table.batches([], names))
     cells = {name: [cell for batch in batches for cell in batch[name].to_pylist()] for name in names}
     for name in choice.constant:
         if len(values := sorted({cell.strip() for cell in set(cells[name]) if cell} - {""})) > 1:

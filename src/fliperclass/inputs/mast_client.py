@@ -84,7 +84,7 @@ def _failure(error: Exception) -> InputError:
 
     if isinstance(error, requests.Timeout | _astroquery_timeout()) or "timed out" in str(error):
         cause = "MAST timed out"
-    elif isinstance(error, requests.HTTPError):
+    elif isinstance(error, requests.HTTPError) and error.response is not None:
         cause = f"MAST answered with HTTP {error.response.status_code}"
     elif isinstance(error, requests.exceptions.ChunkedEncodingError):
         cause = "the transfer from MAST was cut off"

@@ -23,7 +23,8 @@ PLACEHOLDERS = frozenset(
 )
 LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
 ERROR_SAMPLES = 5
-LONGEST_GAP_IN_VISIT_D, FEWEST_POINTS_A_VISIT = 13.7, 100
+SHORTEST_BREAK_D, LONGEST_BREAK_D = 0.5, 13.7  # between two sectors or quarters, and within one
+FEWEST_POINTS_A_VISIT = 100
 
 
 @dataclass(slots=True)
@@ -75,22 +76,36 @@ def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
         time += shift
 
     unit = samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux)
-    visits = [slice(None)] if samples.from_archive else _visits(time, samples.sectors, rows)
+    visits = [slice(None)]
+    if not samples.from_archive and unit not in scales.PPM_IN:
+        visits = _visits(time, flux, None if samples.sectors is None else samples.sectors[rows])
     errors = [scales.to_ppm(flux[visit], unit) * _typical_error(samples.error, rows[visit]) for visit in visits]
     if raw is not None and not all(_raw_to_ppm(raw[visit]) for visit in visits):
         raw = None
     return LightCurve.from_ppm(time, flux, meta, raw, sorted(errors)[len(errors) // 2])
 
 
-def _visits(time_d: Floats, sectors: Integers | None, rows: Integers) -> list[slice]:
+def _visits(time_d: Floats, flux: Floats, sectors: Integers | None) -> list[slice]:
     """Stretches to normalise each by itself: in another sector, a star has another aperture and other counts."""
-    ends = np.diff(time_d) > LONGEST_GAP_IN_VISIT_D
-    if sectors is not None:
-        ends |= np.diff(sectors[rows]) != 0
-    starts = np.flatnonzero(ends) + 1
-    if len(starts) > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own
+    steps_d = np.diff(time_d)
+    new_sector = np.zeros(len(steps_d), np.bool_) if sectors is None else np.diff(sectors) != 0
+    edges = [0, *(np.flatnonzero(new_sector | (steps_d > SHORTEST_BREAK_D)) + 1), len(time_d)]
+    if len(edges) - 2 > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own
         return [slice(None)]
-    return [slice(*edges) for edges in pairwise([0, *starts, len(time_d)])]
+    starts = [
+        edge
+        for before, edge, after in zip(edges, edges[1:], edges[2:], strict=False)
+        if new_sector[edge - 1] or steps_d[edge - 1] > LONGEST_BREAK_D or _leaps(flux[before:edge], flux[edge:after])
+    ]
+    return [slice(*ends) for ends in pairwise([0, *starts, len(time_d)])]
+
+
+def _leaps(before: Floats, after: Floats) -> bool:
+    """Whether two stretches lie further apart than either varies, as no star's do across a day's break."""
+    if min(len(before), len(after)) < FEWEST_POINTS_A_VISIT:
+        return False
+    lower, upper = sorted(np.sort(sample(flux, 100))[[2, -3]].tolist() for flux in (before, after))
+    return upper[0] - lower[1] > max(lower[1] - lower[0], upper[1] - upper[0])
 
 
 def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers]:

@@ -28,12 +28,12 @@ def best_products(data: Sequence[LightCurve | Spectrum]) -> list[LightCurve | Sp
     curves = [item for item in data if isinstance(item, LightCurve)]
     spectra = {item.psd.tobytes(): item for item in data if isinstance(item, Spectrum)}
     if spectra and all(len(curve.time_d) < FEWEST_POINTS for curve in curves):
-        return sorted(spectra.values(), key=lambda spectrum: (spectrum.step_uhz, spectrum.meta.file))
+        return [*sorted(spectra.values(), key=lambda spectrum: (spectrum.step_uhz, spectrum.meta.file))]
     kept: list[LightCurve] = []
     for curve in sorted(curves, key=_order):
         if (new := _new_part(curve, kept)) is not None:
             kept.append(new)
-    return sorted(kept, key=lambda curve: curve.time_d[0])
+    return [*sorted(kept, key=lambda curve: curve.time_d[0])]
 
 
 def _order(curve: LightCurve) -> tuple[object, ...]:

@@ -17,6 +17,7 @@ from fliperclass.inputs.remote import fetch, is_url
 
 _PACKERS = {b"\x1f\x8b": "isal.igzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 _PACKED = tuple(_PACKERS)
+_DAMAGE: Any = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
 _START_BYTES = 16
 _HELD_BYTES = 16 << 20  # a file up to this size, as a sector at 20 s is, is read in one go
 
@@ -59,7 +60,7 @@ class Source:
         try:
             with open(self.path, "rb") if self._content is None else io.BytesIO(self._content) as stream:  # noqa: PTH123
                 yield stream if self._packer is None else self._packer.open(stream)
-        except (EOFError, OSError, isal_zlib.error, lzma.LZMAError) as error:
+        except _DAMAGE as error:
             raise InputError(f"is {'cut short' if isinstance(error, EOFError) else 'damaged'} ({error})") from error
 
     def read(self) -> bytes:

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from fliperclass.errors import InputError
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.base import Table
 
@@ -14,12 +15,14 @@ def open_table(source: Source) -> Table:
 
         return open_fits(source)
     if source.start.startswith(b"PAR1"):
-        from fliperclass.inputs.tables.parquet import ParquetTable
+        from fliperclass.inputs.tables.parquet import open_parquet
 
-        return ParquetTable(source)
-    from fliperclass.inputs.tables.text import TextTable
+        return open_parquet(source)
+    if source.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError("is a spreadsheet or a zip archive: save it as CSV, or unpack it")
+    from fliperclass.inputs.tables.text import open_text
 
-    return TextTable(source)
+    return open_text(source)
 
 
 def as_table(table: Any) -> Table:

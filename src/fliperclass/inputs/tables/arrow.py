@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 def to_numpy(column: Any, dtype: type = np.float64, blank: float = np.nan) -> NDArray[Any]:
     """A fresh array from an Arrow array, or chunked array, of the same fixed-width type."""
-    parts = [np.empty(0, dtype)]
+    parts: list[NDArray[Any]] = [np.empty(0, dtype)]
     for chunk in getattr(column, "chunks", [column]):
         if len(chunk) == 0:
             continue

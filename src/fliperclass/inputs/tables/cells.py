@@ -14,6 +14,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,' ’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.' ’]\d{3})+(,\d*)?"),
 }
+_PLAIN = re.compile(r"-?\d+(\.\d*)?([eE][+-]?\d+)?")
 _NUMBER = re.compile(r"[+\-−]?(?:(?:\d[\d.,]*|[.,]\d+)(?:[eEdD][+-]?\d+)?|nan|inf)|\d{4}-\d\d-\d\d[T ][\d:.]+Z?", re.I)
 
 
@@ -31,6 +32,8 @@ def unwrap(cell: str) -> str:
 
 def to_number(cell: str, decimal: str) -> float:
     """NaN for a blank, a Julian date for a date in ISO form, and ValueError for anything else but a number."""
+    if decimal == "." and _PLAIN.fullmatch(cell):
+        return float(cell)
     cell = unwrap(cell).replace("−", "-").partition(" #")[0].removesuffix("K").strip()
     if cell.lower() in _BLANKS or _SPREADSHEET_ERROR.fullmatch(cell):
         return math.nan

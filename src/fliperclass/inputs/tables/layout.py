@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.names import is_known, is_unit, parse
+from fliperclass.inputs.names import INDEX, is_known, is_unit, parse
 from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.cells import is_number
 
@@ -19,6 +19,8 @@ _DIGIT_FIRST = re.compile(r"\W{0,3}(?:[A-Za-z]{3,4} ?)?\d")
 _SPACED_DECIMAL_COMMAS = re.compile(r"\s*[+-]?\d+,\d+(\s+[+-]?\d+(,\d+)?([eE][+-]?\d+)?)+\s*")
 _DECIMAL_COMMA = re.compile(r"[+\-−]?[\d.\s]*,\d+([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+\-−]?[1-9]\d{0,2},\d{3}")
+_SPACED_ID = re.compile(r"\b(TIC|KIC|EPIC) (?=\d)")
+_TYPES = frozenset({"integer", "int", "long", "float", "double", "string", "char", "ra", "dec", "datetime", "boolean"})
 _SPACED_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*-\s*24\d+(?:\.\d+)?)?(?:\s*[(\[][^)\]]*[)\]])?')
 
 
@@ -34,7 +36,13 @@ class Layout:
     start: int  # where the first row begins
 
 
+def without_space_in_ids(text: str) -> str:
+    """Between blanks, `TIC 123` is one cell."""
+    return _SPACED_ID.sub(r"\1", text)
+
+
 def split(line: str, delimiter: str) -> list[str]:
+    line = without_space_in_ids(line) if delimiter == SPACE else line
     if '"' in line:
         line = " ".join(line.split()) if delimiter == SPACE else line
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
@@ -55,8 +63,12 @@ def sniff(text: str) -> Layout:
     if not names or not any(map(is_known, names)):
         names = notes.listed_names(notes_text, width) or _commented_header(comments, delimiter, width) or names
     first, unit_row = _first_row(lines, rows, header) if header is not None else (first_number, [])
-    body = rows[first:]
     named = bool(names)
+    if not named and first < len(rows) and [cell for cell in rows[first] if cell] in (["0", "1"], ["0", "1", "2"]):
+        first += 1  # pandas numbers the columns that have no names
+    body = rows[first:]
+    if not named and width > 2 and [row[0] for row in body] == [str(row) for row in range(max(len(body), 5))]:
+        names = [INDEX]
     names = _distinct(names + [""] * (width - len(names)))
     return Layout(
         delimiter=delimiter,
@@ -149,8 +161,7 @@ def _first_row(lines: list[str], rows: list[list[str]], header: int) -> tuple[in
     first, units = header + 1, []
     while first < min(len(rows), header + 4):
         cells = [cell for cell in rows[first] if cell]
-        boxed = lines[first].startswith("|") and not lines[-1].startswith("|")
-        if not boxed and not _RULE.fullmatch(lines[first]):
+        if not _TYPES.issuperset(cells) and not _RULE.fullmatch(lines[first]):
             ruled = first + 1 < len(rows) and first == header + 1 and _RULE.fullmatch(lines[first + 1])
             named_star = any(parse(name).role == "" and is_known(name) for name in rows[header][:1]) and rows[first][0]
             if any(map(is_number, cells)) or not (ruled or (not named_star and any(map(is_unit, cells)))):

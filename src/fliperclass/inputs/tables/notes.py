@@ -28,7 +28,7 @@ def listed_names(comments: str, width: int) -> list[str] | None:
 
 
 def declared_units(description: str) -> dict[str, str]:
-    """From astropy's description of a table, in ECSV and Parquet. A time's format, such as btjd, counts as its unit."""
+    """From an ECSV header, without astropy's slow import. A time's format, such as btjd, counts as its unit."""
     serialised = description.partition("__serialized_columns__:")[2]
     formats = {name: time_format or unit for name, time_format, unit in _SERIALISED_UNIT.findall(serialised)}
     return formats | dict(_DECLARED.findall(description))

@@ -1,6 +1,5 @@
 """Parquet files."""
 
-import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,28 +11,32 @@ from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.arrow import to_numpy
 from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table
+from fliperclass.inputs.tables.described import read_described
 from fliperclass.units import Floats
 
 _DAMAGE = (pa.ArrowException, OSError, UnicodeError)
 
 
+def open_parquet(source: Source) -> Table:
+    try:
+        file = ParquetFile(source.path if source.on_disk else pa.BufferReader(source.read()))
+        schema = file.schema_arrow
+        if b"table_meta_yaml" not in (schema.metadata or {}):
+            return ParquetTable(file, schema)
+    except _DAMAGE as error:
+        raise _damaged(error) from error
+    with file:  # astropy wrote it, with its units, masks and times
+        if source.limited:
+            check_rows(file.metadata.num_rows)
+    return read_described(source, "parquet")
+
+
 class ParquetTable(Table):
     format = "Parquet"
 
-    def __init__(self, source: Source) -> None:
-        try:
-            self._file = ParquetFile(source.path if source.on_disk else io.BytesIO(source.read()))
-            schema = self._file.schema_arrow
-            self.names = schema.names
-        except _DAMAGE as error:
-            raise _damaged(error) from error
+    def __init__(self, file: ParquetFile, schema: Any) -> None:
+        self._file, self.names = file, schema.names
         self.numeric = not any(pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in schema.types)
-        self.units = self._astropy_units((schema.metadata or {}).get(b"table_meta_yaml", b""))
-
-    def _astropy_units(self, description: bytes) -> dict[str, str]:
-        from fliperclass.inputs.tables.notes import declared_units
-
-        return declared_units(description.decode(errors="replace"))
 
     def columns(self, numbers: Sequence[str]) -> Batch:
         check_rows(self._file.metadata.num_rows)

@@ -3,11 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
@@ -20,57 +22,65 @@ from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.arrow import to_numpy
 from fliperclass.inputs.tables.base import Batch, Table
 from fliperclass.inputs.tables.cells import BLANKS, is_number, to_number
-from fliperclass.inputs.tables.layout import COMMENT_MARKS, SPACE, sniff
+from fliperclass.inputs.tables.described import described_format, read_described
+from fliperclass.inputs.tables.layout import COMMENT_MARKS, SPACE, Layout, sniff, without_space_in_ids
 
-_BLOCK_CHARS = 1 << 22
+_BLOCK_CHARS = 1 << 19  # fits the processor's cache
+_TIDIED_CHARS = 1 << 13
 _LONGEST_LINE = 1 << 16
+
+
+def open_text(source: Source) -> Table:
+    with closing(_blocks(source)) as blocks:
+        first = next(blocks, "")
+    if first.isspace() or not first:
+        raise InputError("is empty")
+    if format_name := described_format(first):
+        return read_described(source, format_name)
+    try:
+        return TextTable(source, sniff(first))
+    except csv.Error as error:
+        raise InputError(f"is not a text table ({error})") from error
 
 
 class TextTable(Table):
     format = "text"
 
-    def __init__(self, source: Source) -> None:
-        self._blocks = _blocks(source)
-        self._source = source
-        self._first = next(self._blocks, "")
-        try:
-            if self._first.isspace() or not self._first:
-                raise InputError("is empty")
-            self._layout = layout = sniff(self._first)
-        except csv.Error as error:
-            self.close()
-            raise InputError(f"is not a text table ({error})") from error
-        except InputError:
-            self.close()
-            raise
+    def __init__(self, source: Source, layout: Layout) -> None:
+        self._source, self._layout = source, layout
         self.names, self.units, self.named, self.numeric = layout.names, layout.units, layout.named, layout.numeric
         self.header = notes.keywords(layout.comments)
-        self._fresh = True
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
-        if not self._fresh:
-            self._blocks = _blocks(self._source)
-            next(self._blocks)
-        self._fresh = False
-        with closing(self._blocks):
-            block: str | None = self._first[self._layout.start :]
-            while block is not None:
-                if block and not block.isspace():
-                    yield self._batch(block, tuple(numbers), tuple(text))
-                block = next(self._blocks, None)
+        with closing(_blocks(self._source)) as blocks:
+            for block in chain([next(blocks)[self._layout.start :]], blocks):
+                for parsed in self._parsed(block, tuple(numbers), tuple(text)):
+                    yield {name: to_numpy(parsed[name]) for name in numbers} | {
+                        name: parsed[name].combine_chunks() for name in text
+                    }
 
-    def _batch(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> Batch:
+    def _parsed(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> Iterator[Any]:
+        """Tidying is slow, so a block that Arrow refuses is halved until the fault lies in a small part."""
         layout = self._layout
+        if block.isspace() or not block:
+            return
         if layout.delimiter == SPACE:
-            block = _single_spaced(block)
+            block = _single_spaced(block if layout.numeric else without_space_in_ids(block))
         parsed = None
-        if "#" not in block or "\n#" not in block:
+        if "#" not in block or not (block.startswith("#") or "\n#" in block):
             parsed = _parse(block, tuple(self.names), layout.delimiter, layout.decimal, numbers, text)
-        if parsed is None:
-            parsed = _parse(self._tidy(block, numbers, text), (*numbers, *text, ""), ",", ".", numbers, text)
-        if parsed is None:
+        middle = block.find("\n", len(block) // 2, -1) + 1
+        if parsed is not None:
+            yield parsed
+        elif len(block) > _TIDIED_CHARS and middle and block.count('"', 0, middle) % 2 == 0:
+            yield from self._parsed(block[:middle], numbers, text)
+            yield from self._parsed(block[middle:], numbers, text)
+        elif (
+            parsed := _parse(self._tidy(block, numbers, text), (*numbers, *text, ""), ",", ".", numbers, text)
+        ) is None:
             raise InputError("is not a table that can be read")
-        return {name: to_numpy(parsed[name]) for name in numbers} | {name: parsed[name] for name in text}
+        else:
+            yield parsed
 
     def _tidy(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> str:
         """The wanted cells as plain CSV, without comments, repeated headers and footers."""
@@ -120,18 +130,15 @@ class TextTable(Table):
     def _quote(self, row: list[str]) -> str:
         return repr(self._layout.delimiter.join(row)[:40])
 
-    def close(self) -> None:
-        self._blocks.close()
 
-
-def _blocks(source: Source) -> Any:
+def _blocks(source: Source) -> Generator[str, None, None]:
     """The text in pieces of whole rows, with plain line ends."""
     with source.open() as stream:
         reader = io.TextIOWrapper(stream, json.detect_encoding(source.start[:4]), errors="replace")
         size = 0
         while block := reader.read(_BLOCK_CHARS):
             if len(block) == _BLOCK_CHARS:
-                block += _rest_of_row(reader, block.count('"'))
+                block += _rest_of_row(reader, block.count('"') if '"' in block else 0)
             size += len(block)
             if source.limited:
                 check_size(size)
@@ -149,11 +156,14 @@ def _rest_of_row(reader: io.TextIOWrapper, quotes: int) -> str:
 
 
 def _single_spaced(block: str) -> str:
-    block = block.replace("\t", " ")
-    for run in ("    ", "  "):
-        while run in block:
-            block = block.replace(run, " ")
-    return block.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+    """One space between cells, and none at the ends of a line."""
+    codes = np.frombuffer(f"\n{block}".encode(), np.uint8)
+    blank = (codes == ord(" ")) | (codes == ord("\t"))
+    parting = blank | (codes == ord("\n"))
+    if "\t" not in block and not (parting[1:] & parting[:-1]).any():
+        return block.rstrip(" ")
+    kept = codes[1:][~(blank[1:] & parting[:-1])]
+    return kept.tobytes().decode().replace("\t", " ").replace(" \n", "\n").rstrip(" ")
 
 
 def _parse(block: str, *settings: Any) -> Any:
