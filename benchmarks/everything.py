@@ -1,6 +1,7 @@
 """Every command and every public call, on a small and on a large input."""
 
 import shutil
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -68,6 +69,7 @@ def commands(bench: Bench) -> str:
         each_ms = 1e3 * (large.seconds - small.seconds) / (many - few)
         seconds = [figure(cost.seconds) for cost in costs]
         rows.append([name, f"{few:,} / {many:,}", " / ".join(seconds), figure(each_ms), f"{large.peak_mib:.0f}"])
+        print(*rows[-1], sep="   ", file=sys.stderr)  # the section takes minutes
     return table(["Command", "Stars", "Seconds", "ms a further star", "Peak MiB"], rows)
 
 

@@ -4,7 +4,7 @@ import resource
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -64,9 +64,11 @@ def _coordination(bench: Bench, count: int = 10_000) -> str:
     """What one run needs, however many workers it has. Here the time is always CPU time."""
     folder, settings, output = bench.stars.linked(count), Settings.of("survey"), bench.scratch / "out.csv"
     main_s, workers_s = -time.process_time(), -_children_s()
-    with run(folder, settings, output=output, jobs=1):
-        main_s, workers_s = main_s + time.process_time(), workers_s + _children_s()
-        csv_bytes, store_bytes = (path.stat().st_size / count for path in (output, store_path(output)))
+    with suppress(KeyboardInterrupt), run(folder, settings, output=output, jobs=1):
+        raise KeyboardInterrupt  # which leaves the store behind
+    main_s, workers_s = main_s + time.process_time(), workers_s + _children_s()
+    csv_bytes, store_bytes = (path.stat().st_size / count for path in (output, store_path(output)))
+    store_path(output).unlink()
     return (
         f"A star takes {csv_bytes:.0f} bytes of CSV, and {store_bytes:.0f} in the store of an unfinished run. "
         f"The main process spends {1e6 * main_s / count:.0f} µs on it, so at 1800 s one run can keep about "

@@ -23,9 +23,9 @@ _STOPWATCH = """
 import json, os, resource, subprocess, sys, time
 os.sched_setaffinity(0, json.loads(sys.argv[1]))
 start = time.perf_counter()
-subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, check=True)
+status = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL).returncode
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
+print(json.dumps([status, time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]))
 """
 
 
@@ -52,10 +52,10 @@ class Bench:
         """Run a command on so many cores. It must succeed: for `classify`, every star must get a class."""
         allowed = json.dumps(sorted(os.sched_getaffinity(0))[-cores:])
         words = [sys.executable, "-S", "-c", _STOPWATCH, allowed, *map(str, command)]
-        done = subprocess.run(words, capture_output=True, text=True)
-        if done.returncode:
-            raise SystemExit(done.stderr)
-        wall_s, cpu_s, peak_mib = json.loads(done.stdout)
+        done = subprocess.run(words, capture_output=True, text=True, check=True)
+        status, wall_s, cpu_s, peak_mib = json.loads(done.stdout)
+        if status and "\nExported " not in done.stderr:  # `export` may leave out a star that its tool cannot take
+            raise SystemExit(done.stderr or f"{command} ended with status {status}")
         return Cost(cpu_s if self.cpu_time else wall_s, peak_mib)
 
     def fastest(self, commands: Mapping[Key, Command], rounds: int) -> dict[Key, Cost]:

@@ -273,7 +273,8 @@ def test_one_file_loads_no_heavy_library_and_a_redirection_is_no_input(star, tmp
     assert len(read_results(tmp_path / "out.csv")) == 1
 
 
-def test_real_stars(shared):
-    labels = shared / "stars" / "labels.csv"
-    (row,) = fliperclass.classify(str(shared / "stars" / "tess_2min" / "*261136679*"), catalog=labels).itertuples()
+@pytest.mark.parametrize("model", [None, "paper-kepler"])
+def test_pi_men_is_solar_like(shared, model):
+    files, labels = str(shared / "stars" / "tess_2min" / "*261136679*"), shared / "stars" / "labels.csv"
+    (row,) = fliperclass.classify(files, catalog=labels, model=model).itertuples()
     assert (row.star_id, row.class_name, row.teff_source) == ("TIC 261136679", "solar_like", "catalog")

@@ -1,3 +1,4 @@
+import errno
 import multiprocessing
 import os
 import random
@@ -192,6 +193,20 @@ def test_a_full_disk_loses_nothing(classify, survey, undisturbed, tmp_path, room
     assert room == 1000 or process.exitcode == 2
     result = classify(survey, "-o", output)
     assert output.read_bytes() == undisturbed and ("Resumed" in result.stderr) == (room > 1000)
+
+
+def test_a_disk_that_fills_as_the_table_is_written(classify, survey, undisturbed, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (output := tmp_path / "out.csv").write_text("the table before")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        result = classify(survey, "-o", output)
+    assert (result.exit_code, output.read_text()) == (2, "the table before")
+    assert "out.csv: [Errno 28] No space left" in result.stderr
+    assert "Resumed: 73 files" in classify(survey, "-o", output).stderr
+    assert (output.read_bytes(), list(tmp_path.iterdir())) == (undisturbed, [output])
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

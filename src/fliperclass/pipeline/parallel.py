@@ -18,6 +18,7 @@ from itertools import chain, islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
 
+import loky
 from threadpoolctl import threadpool_limits
 
 from fliperclass.errors import UsageError
@@ -36,9 +37,9 @@ class Raised(NamedTuple):
 
 
 def count_jobs(jobs: int | None) -> int:
-    """The number of processes to use; by default, one for each core that this process may run on."""
+    """The number of processes to use; by default, one for each core that this process may use, in a container too."""
     if jobs is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return loky.cpu_count()
     if jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     return jobs
@@ -144,11 +145,8 @@ class _Pool:
 
 
 def _context() -> Any:
-    if FORK:
-        return multiprocessing.get_context("fork")
-    from loky.backend import get_context  # unlike "spawn", it does not run the user's script again
-
-    return get_context("loky")
+    # Unlike "spawn", loky does not run the user's script again.
+    return multiprocessing.get_context("fork") if FORK else loky.backend.get_context("loky")
 
 
 def _serve(function: Callable[[Any], Any], pipe: Any, forked_from: int | None) -> None:

@@ -71,8 +71,11 @@ def run(
         summary = summary._replace(skipped=summary.skipped + len(own.met))
         _check(summary, settings)
         if output is not None:
-            with replacing(output, tag="draft") as draft:
-                write(draft, settings.columns, store.lines)
+            try:
+                with replacing(output, tag="draft") as draft:
+                    write(draft, settings.columns, store.lines)
+            except OSError as error:
+                raise OSError(f"cannot write {output}: {error}. The same command will go on from here") from error
         yield Finished(store.lines, summary, resumed)
 
 

@@ -68,5 +68,5 @@ class Settings:
         pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)  # never stored, and never loaded
         pickler.fast = True  # values count, not which of them are one object
         pickler.dump([self.model.description, self.model.to_arrays()])  # without what the model caches as it works
-        pickler.dump([getattr(self, field.name) for field in fields(self) if field.name != "model"])
+        pickler.dump([getattr(self, field.name) for field in fields(self) if field.name not in ("model", "files")])
         return digest.hexdigest()
