@@ -22,14 +22,14 @@ class Spots(NamedTuple):
     period_d: float
     range_ppm: float  # from the 5th to the 95th percentile, as rotation catalogues give it
     lifetime_turns: float  # from a spot's birth to its end
-    count: float  # how many there are at a time
+    at_a_time: float  # how many there are
     shear: float = 0.0  # the share by which the poles turn more slowly
 
     def render(self, grid: Grid, rng: Generator) -> Floats:
         # The range is a property of many turns, even where the grid covers less than one.
         steps = int(STEPS_PER_TURN * max(grid.span_d / self.period_d + 1, 4))
         life = self.lifetime_turns * STEPS_PER_TURN
-        count = math.ceil(self.count * (steps + life) / life)
+        count = math.ceil(self.at_a_time * (steps + life) / life)
         peak = (np.arange(count) + rng.random(count)) * ((steps + life) / count) - life / 2
         sin_latitude = rng.uniform(-0.5, 0.9, count)
         cos_inclination = rng.uniform(0, 0.9)

@@ -72,7 +72,7 @@ def g_modes(rng: Generator, strongest_ppm: float, buoyancy_s: float, order: floa
     amplitude = np.concatenate([ranked(rng, count, height, decline) for _, height in groups if height])
     amplitude *= strongest_ppm / amplitude.max()
     modes = Modes(np.abs(frequency) * UHZ_PER_CYCLE_A_DAY, amplitude, phases(rng, len(frequency)))
-    rms_ppm = np.sqrt(amplitude @ amplitude / 2)
+    rms_ppm = float(np.sqrt(amplitude @ amplitude / 2))
     bend = log_normal(rng, 0.17 * (rms_ppm / 4000) ** 0.3, 0.3, high=0.6)
     return Logarithmic(modes, rms_ppm / choose(rng, {-bend: 88, min(bend, 0.25): 12}))
 

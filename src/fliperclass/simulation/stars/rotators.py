@@ -13,7 +13,7 @@ from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 def cool_spots(rng: Generator, teff: float, period_d: float, range_ppm: float) -> Spots:
     """Spots live longer where they are larger and the star is cooler (Giles et al. 2017)."""
     life_d = log_normal(rng, 38 * (range_ppm / 5000) ** 0.55 * (teff / 5500) ** -4, 0.28)
-    shear = min(log_normal(rng, 0.018 * period_d * (teff / 5800) ** 6, 0.3), 0.35)
+    shear = min(log_normal(rng, 0.018 * period_d * (teff / 5800) ** 8, 0.3), 0.35)
     return Spots(period_d, range_ppm, min(max(life_d / period_d, 1.5), 1000), log_uniform(rng, 3, 20), shear)
 
 
@@ -63,9 +63,11 @@ def young_dwarf(rng: Generator) -> SimulatedStar:
 
 
 def f_dwarf(rng: Generator) -> SimulatedStar:
-    teff = rng.uniform(6100, 7000)
-    period_d = log_normal(rng, 3.0 * (teff / 6500) ** -9, 0.22, low=0.5)
-    return spotted(rng, teff, period_d, log_normal(rng, 900, 0.4), dwarf_numax(teff, rng))
+    """Spots grow with the rate of rotation, and fade with the convective envelope."""
+    teff = rng.triangular(6000, 6350, 7000)
+    period_d = log_normal(rng, 2.2 * (teff / 6500) ** -8, 0.25, low=0.5)
+    range_ppm = log_normal(rng, 1700 * (period_d / 2.2) ** -0.9 * (teff / 6500) ** -16, 0.38, high=30_000)
+    return spotted(rng, teff, period_d, range_ppm, dwarf_numax(teff, rng))
 
 
 def a_dwarf(rng: Generator) -> SimulatedStar:
