@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fliperclass.classes import CLASSES
-from fliperclass.cli.options import jobs_option
+from fliperclass.cli.options import jobs_option, seed_option
 
 
 @click.command("simulate", context_settings={"show_default": True})
@@ -29,7 +29,7 @@ from fliperclass.cli.options import jobs_option
 @click.option("--cadence", "cadence_s", default=1800.0, metavar="SECONDS", help="TESS has 20, 120, 200, 600 and 1800.")
 @click.option("--days", default=27.4, metavar="DAYS", help="The length of each curve.")
 @click.option("--tmag", type=float, metavar="MAG", help="One magnitude for all.  [default: typical of each class]")
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="One seed gives the same stars.")
+@seed_option
 @jobs_option
 def command(output: Path, **options: Any) -> None:
     """Make TESS light curves of stars whose truth is known.
