@@ -13,8 +13,8 @@ from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import answer, measure
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
-STEP_STARS = 32
-STEP_BYTES = 2**22
+STEP_STARS = 64
+STEP_BYTES = 2**23
 
 Batch = Sequence[Group]
 Item = TypeVar("Item")
