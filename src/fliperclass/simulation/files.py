@@ -15,6 +15,7 @@ from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.outputs.atomic import replacing
 from fliperclass.pipeline.parallel import count_jobs, ordered_map
+from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.simulation.instrument.observation import SECTOR_D, Observation, draw_observation
 from fliperclass.simulation.instrument.observe import observe
 from fliperclass.simulation.stars import LABELS, draw_star, recipes_of
@@ -51,7 +52,8 @@ def simulate(
         raise UsageError(f"stars must be at least 1 and the seed at least 0, not {stars} and {seed}")
     fixed: dict[str, Any] = {"level": noise, "cadence_s": cadence_s, "days": days, "product": "spoc"}
     fixed |= {} if tmag is None else {"tmag": tmag}
-    Observation(**fixed)  # refuses what is out of range before any file is made
+    if Observation(**fixed).points < FEWEST_POINTS:  # it also refuses what is out of range
+        raise UsageError(f"{days:g} days at {cadence_s:g} s make under {FEWEST_POINTS} points, too few to classify")
     jobs, folder = count_jobs(jobs), Path(output)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already holds something: give a new or empty folder")
