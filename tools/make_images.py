@@ -14,7 +14,7 @@ from pages import laptop_window, save_image
 
 import fliperclass
 
-GIANT = "KIC10001796"
+GIANT, PULSATOR = "KIC8110811", "KIC 10028433"
 
 
 def star_image(stars: Path) -> bytes:
@@ -26,12 +26,13 @@ def star_image(stars: Path) -> bytes:
 def report_image(stars: Path, scratch: Path) -> bytes:
     """The table and one star, after a few verdicts."""
     fliperclass.classify(stars, catalog=stars / "labels.csv", output=scratch / "stars.csv")
-    report = fliperclass.report(scratch / "stars.csv", scratch / "report", plots=24, order="random")
+    report = fliperclass.report(scratch / "stars.csv", scratch / "report", plots=20, order="random", stars=PULSATOR)
     with laptop_window(scale=1.25) as page:
         page.goto(report.page.as_uri())
         page.click("#start")
         for key in "saaaa":
             page.keyboard.press(key)
+        page.click(f"#table >> text={PULSATOR}")
         page.evaluate("Promise.all([table.ready, document.getElementById('plot').decode()])")
         return page.screenshot()
 

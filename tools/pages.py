@@ -29,10 +29,8 @@ def laptop_window(scale: float = 1.0) -> Iterator["Page"]:
 def save_image(png: bytes, name: str) -> None:
     """With a palette, at a third of the size: the repository keeps every version for ever."""
     (DOCS / "images").mkdir(exist_ok=True)
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        DOCS / "images" / name, optimize=True
-    )
+    image = Image.open(io.BytesIO(png)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=50)
+    image.save(DOCS / "images" / name, optimize=True)
 
 
 def rewrite(page: str, text: str) -> None:

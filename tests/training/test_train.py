@@ -104,6 +104,12 @@ def test_a_model_cannot_take_the_name_of_a_shipped_one(labels, monkeypatch):
         fliperclass.train(".", labels, "paper", method="paper")
 
 
+def test_labels_that_a_base_model_lacks_become_classes_with_a_warning(labels):
+    with pytest.warns(UserWarning, match="added as new classes: fast, slow"):
+        model = fliperclass.train(sorted(labels.parent.glob("TIC*"))[:4], labels, base="survey")
+    assert {"fast", "slow", "solar_like"} <= set(model.description.classes)
+
+
 def test_a_long_curve_gives_one_seeded_piece_of_27_days():
     curve = LightCurve.from_ppm(*toy_curve("slow", np.random.default_rng(0), days=400))
     star = LabelledStar("KIC 1", "slow", 7000, np.empty(0), [curve])

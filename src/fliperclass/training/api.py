@@ -1,6 +1,7 @@
 """`fliperclass.train`."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,12 @@ def train(
             model = train_paper(sample_of(stars, seed), extra_columns=columns, use_teff=use_teff, seed=seed)
         else:
             model = train_survey(stars, extra_columns=columns, use_teff=use_teff, base=start, seed=seed)
+    if start and (new := [name for name in model.description.classes if name not in start.description.classes]):
+        warnings.warn(
+            f"added as new classes: {', '.join(new)}. If one is another name for a class of the base "
+            f"({', '.join(start.description.classes)}), use that name, or the two will compete",
+            stacklevel=2,
+        )
     if output is not None:
         # Results name their model, and must not pass a user's own off as a shipped one.
         model.description.name = f"{method}:{Path(output).stem}"

@@ -84,6 +84,9 @@ def test_classify_vet_reload_download_train_and_evaluate(page, tmp_path):
 
     run("train", curves, "--labels", labels, "--method", "paper", "-o", tmp_path / "mine.npz")
     assert set(fliperclass.load_model(tmp_path / "mine.npz").description.classes) == set(expected["label"])
+    run("train", curves, "--labels", labels, "--base", "survey", "-o", tmp_path / "more.npz")
+    again = fliperclass.classify(curves, catalog=catalog, model=tmp_path / "more.npz")
+    assert fliperclass.evaluate(again, labels)["right"] > fliperclass.evaluate(results, labels)["right"]
     scores = fliperclass.evaluate(results, labels)
     assert (scores["stars"], scores["right"]) == (6, (expected["label"] == expected["class_name"]).sum())
 

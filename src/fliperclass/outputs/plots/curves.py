@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fliperclass.lightcurve import LightCurve
 from fliperclass.outputs.plots.axes import extremes, title
-from fliperclass.outputs.plots.style import ALERT, FAINT, GUIDE, INK, MUTED
+from fliperclass.outputs.plots.style import ALERT, FAINT, GUIDE, INK
 from fliperclass.signal import Segment
 from fliperclass.units import Floats, Integers
 
@@ -97,8 +97,8 @@ def draw_fold(axes: Axes, segment: Segment, period_d: float, colour: str, note: 
     unit_ppm, centres, means = _label_flux(axes, flux_ppm), binned(phase), binned(flux_ppm)
     zero = centres[means.argmin()]
     shown = thinned(flux_ppm, MOST_POINTS // 3)
-    _dots(axes, *_repeated(phase[shown] - zero, flux_ppm[shown] / unit_ppm), MUTED)
-    axes.plot(*_repeated(centres - zero, means / unit_ppm), color=colour, lw=1.3)
+    _dots(axes, *_repeated(phase[shown] - zero, flux_ppm[shown] / unit_ppm), colour)
+    axes.plot(*_repeated(centres - zero, means / unit_ppm), color=INK, lw=0.9)
     axes.set(xlim=(-0.25, 1.25), xticks=[0, 0.5, 1], xlabel=f"Phase{note}")
     title(axes, f"Folded at {period_d:.5g} days" if period_d > 0.1 else f"Folded at {1440 * period_d:.4g} minutes")
 

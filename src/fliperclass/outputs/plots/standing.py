@@ -12,6 +12,7 @@ from fliperclass.outputs.plots.axes import decades, title
 from fliperclass.outputs.plots.style import FP07_LABEL, INK, MUTED, TEFF_LABEL, Look, printable
 
 MOST_CLASSES = 14
+_LEAST = 0.005  # classes of less probability get no number, and keep their usual order
 _TEFF_TICKS_K = (5000, 10000, 20000, 3000, 40000, 7000, 4000, 100000, 2000, 1000)  # the first have right of way
 
 
@@ -50,14 +51,16 @@ def draw_plane(axes: Axes, row: Mapping[str, Any], plane: Mapping[str, Any], loo
 
 def draw_probabilities(axes: Axes, probabilities: Mapping[str, float], looks: Mapping[str, Look]) -> None:
     """A list, likeliest first, in which each name stands on a bar as long as its probability."""
-    ranked = sorted(probabilities, key=lambda name: -probabilities[name])[:MOST_CLASSES]
+    ranked = sorted(probabilities, key=lambda name: -probabilities[name] * (probabilities[name] >= _LEAST))[
+        :MOST_CLASSES
+    ]
     for place, name in enumerate(ranked):
         look, probability = looks[name], probabilities[name]
-        style: dict[str, Any] = {"va": "center_baseline", "size": 8, "color": INK if probability >= 0.005 else MUTED}
+        style: dict[str, Any] = {"va": "center_baseline", "size": 8, "color": INK if probability >= _LEAST else MUTED}
         style["weight"] = "bold" if place == 0 else "normal"
         axes.plot(-0.055, place, look.marker, color=look.colour, ms=5.5, mew=0)
         axes.text(0.02, place, printable(look.title, 23), parse_math=False, **style)
-        if probability >= 0.005:
+        if probability >= _LEAST:
             axes.barh(place, probability, height=0.88, color=look.colour, alpha=0.35, lw=0)
             axes.text(0.985, place, share(probability), ha="right", **style)
     axes.set(xlim=(-0.1, 1), ylim=(max(len(ranked), 12) - 0.5, -0.5))

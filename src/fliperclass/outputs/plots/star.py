@@ -60,8 +60,8 @@ def star_figure(star: Inspection, with_model: bool = True) -> Figure:
         figure = StarFigure(figsize=(WIDTH, HEIGHT))
         _write_heading(figure, star, class_looks[row["class_name"]], reasons)
         _draw_data(figure, star, class_looks[row["class_name"]])
-        draw_plane(figure.panel("plane", 5.72, 8.05, LOWER), row, plane, class_looks)
-        draw_probabilities(figure.panel("probabilities", 8.3, RIGHT, (0.14, LOWER[1])), probabilities, class_looks)
+        draw_plane(figure.panel("plane", 5.72, 8.0, LOWER), row, plane, class_looks)
+        draw_probabilities(figure.panel("probabilities", 8.18, RIGHT, (0.14, LOWER[1])), probabilities, class_looks)
     return figure
 
 
@@ -107,7 +107,7 @@ def _write_heading(figure: StarFigure, star: Inspection, look: Look, reasons: li
     figure.line(RIGHT - 0.22, 0.34, answer, size=13, weight="bold", ha="right")
     spot = [(RIGHT - 0.06) / WIDTH], [1 - 0.275 / HEIGHT]
     figure.add_artist(Line2D(*spot, marker=look.marker, color=look.colour, ms=10, mew=0))
-    figure.line(MARGIN, 0.58, printable("  ·  ".join(_facts(row, star.data[0].meta.mission)), 125), color=MUTED)
+    figure.line(MARGIN, 0.58, printable("  ·  ".join(_facts(row, star.data[0].meta.mission)), 140), color=MUTED)
     figure.line(RIGHT, 0.58, printable(f"model {row['model']}", 28), color=MUTED, ha="right")
     why = f"Weighed most: {'; '.join(reasons)}." if reasons else ""
     flags = row["flags"].replace(";", ", ")

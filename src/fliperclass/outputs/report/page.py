@@ -26,7 +26,7 @@ NUMBERS = ["probability", "teff", "mag", "fp07", "numax", "logg"]
 # A class has the same key in every report. Groups and users' own classes get the letters that are left.
 KEYS = dict(zip(CLASSES, "1234567890erqu", strict=True))
 SPARE_KEYS = "bcdfghilmotvwyz"
-GLYPHS = {"o": "●", "^": "▲", "v": "▼", "s": "■", "D": "◆", "P": "✚", "X": "✕", "*": "★"}
+GLYPHS = {"o": "●", "^": "▲", "v": "▼", "s": "■", "D": "◆", "P": "✚", "X": "✖\ufe0e", "*": "★"}
 
 
 def write_page(
