@@ -31,15 +31,15 @@ class Case(NamedTuple):
     features: list
 
 
-def case(trial, star_id, label, teff_k, data) -> Case:
-    return Case(trial, star_id, label, teff_k, [measure(piece, wide=True) for piece in segments(data)])
+def case(trial, star_id, label, teff_k, *data) -> Case:
+    return Case(trial, star_id, label, teff_k, [measure(piece, wide=True) for item in data for piece in segments(item)])
 
 
 def real_cases(stars, rng) -> Iterator[Case]:
     """Each real star as it is, as a spectrum, and as other pipelines and cadences would give it."""
     for star in stars:
-        who, curve = (star.star_id, star.label, star.teff_k), star.curve
-        yield case("as it is", *who, curve)
+        who, curve = (star.star_id, star.label, star.teff_k), star.curves[0]
+        yield case("as it is", *who, *star.curves)
         if not star.clear:
             continue
         spectrum = power_spectrum(curve)

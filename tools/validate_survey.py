@@ -101,7 +101,9 @@ def made_up_lines(table):
 
 def report(table) -> str:
     lines = ["| Real stars | All five folds | The fold never looked at |", "|---|---|---|"]
-    lines += [f"| {name} | {share(hits)} | {share(hits[table.fold[hits.index] == 0])} |" for name, hits in real_lines(table)]
+    lines += [
+        f"| {name} | {share(hits)} | {share(hits[table.fold[hits.index] == 0])} |" for name, hits in real_lines(table)
+    ]
     plain = table[table.trial == "as it is"]
     errors = (calibration_error(part) for part in (plain[plain.clear], plain[plain.clear & (plain.fold == 0)]))
     lines += ["| Expected calibration error, clear stars, 15 bins | {:.3f} | {:.3f} |".format(*errors)]
@@ -109,7 +111,9 @@ def report(table) -> str:
     lines += [f"| {name} | {share(hits)} |" for name, hits in made_up_lines(table)]
     lines += ["", "| Star | Label | Clear | Answer | Probability |", "|---|---|---|---|---|"]
     for star in plain[plain.label.isin(["spb", "sdbv", "cepheid", "lpv"])].sort_values("label").itertuples():
-        lines.append(f"| {star.star_id} | {star.label} | {'yes' if star.clear else 'no'} | {star.answer} | {star.p:.2f} |")
+        lines.append(
+            f"| {star.star_id} | {star.label} | {'yes' if star.clear else 'no'} | {star.answer} | {star.p:.2f} |"
+        )
     return "\n".join(lines)
 
 

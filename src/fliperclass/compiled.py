@@ -1,9 +1,12 @@
 """The one way that loops are compiled here."""
 
+import mmap
+import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -14,4 +17,23 @@ def kernel(function: Function) -> Function:
     Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
     """
     options = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options)(function))
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options, no_cfunc_wrapper=True)
+    return cast(Function, compiler(function))
+
+
+class _Notice(event.Listener):
+    """Tells someone at a terminal why the first run is slow."""
+
+    given = mmap.mmap(-1, 1)  # one byte that forked workers share, so that only one of them speaks
+
+    def on_start(self, compiling: event.Event) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith("fliperclass.")
+        if ours and not self.given[0] and sys.stderr and sys.stderr.isatty():
+            self.given[0] = 1
+            print("\rCompiling for this machine. It takes up to a minute, and happens once.", file=sys.stderr)
+
+    def on_end(self, compiled: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

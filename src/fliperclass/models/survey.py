@@ -99,7 +99,7 @@ class SurveyModel(Model):
             "no_teff": np.isnan(teff_k) & self.uses_teff,
             **{f"no_{name}": np.isnan(extra[:, c]) for c, name in enumerate(self.description.extra_columns)},
             "hybrid": hybrid & np.isin(best, _HYBRID_CLASSES),
-            "unfamiliar": best == "unknown",
+            "unfamiliar": (best == "unknown") & ~erased,
             "signal_erased": erased,
             "segments_disagree": grouping.segments_disagree(by_segment, probabilities),
         }

@@ -26,7 +26,9 @@ _ERASED = list(INPUTS).index("erased")
 
 def draw_days(rng: Generator) -> float:
     """The span of a segment: mostly a sector, sometimes a scrap or as much as is ever left uncut."""
-    return rng.uniform(*choose(rng, {(25.0, 28.0): 70, (18.0, 25.0): 10, (9.0, 18.0): 12, (28.0, 41.0): 4, (4.5, 9.0): 4}))
+    return rng.uniform(
+        *choose(rng, {(25.0, 28.0): 70, (18.0, 25.0): 10, (9.0, 18.0): 12, (28.0, 41.0): 4, (4.5, 9.0): 4})
+    )
 
 
 def lookalike(curve: LightCurve, rng: Generator, days: float) -> LightCurve:

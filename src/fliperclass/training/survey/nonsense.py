@@ -48,4 +48,11 @@ def lost_pointing(time_d: Floats, rng: Generator) -> Floats:
     return -3 * wobble**2 * ((time_d > start) & (time_d < start + rng.uniform(0.2, 0.5) * time_d[-1]))
 
 
-SHAPES: tuple[Callable[[Floats, Generator], Floats], ...] = (steps, telegraph, square_wave, sawtooth, chirp, lost_pointing)
+SHAPES: tuple[Callable[[Floats, Generator], Floats], ...] = (
+    steps,
+    telegraph,
+    square_wave,
+    sawtooth,
+    chirp,
+    lost_pointing,
+)

@@ -19,6 +19,7 @@ from fliperclass.training.survey.rows import Chances, View
 from fliperclass.training.survey.simulated import SHARES
 from fliperclass.units import SECONDS_PER_DAY
 
+_WEIGHT_AS_IT_IS, _WEIGHT_CHANGED = 3.0, 1.5  # a simulated star weighs 1
 _GUESTS = {label: share for label, share in SHARES.items() if label not in ("quiet", "unknown", "roap", "sdbv")}
 
 
@@ -27,27 +28,28 @@ class RealStar(NamedTuple):
     label: str
     clear: bool  # whether the label plainly shows in this curve
     teff_k: float
-    curve: LightCurve
+    curves: list[LightCurve]
 
 
 def real_view(star: RealStar, rng: Generator) -> View:
     """A quiet star may be given any Teff, and a star without one gets one of its class: neither may tell the class."""
     borrowed = star.label == "quiet" or isnan(star.teff_k)
     teff_k = draw_star(star.label, rng).catalog_teff if borrowed else star.teff_k
-    tess = star.curve.meta.mission == "TESS"
+    curve = star.curves[rng.integers(len(star.curves))]
+    tess = curve.meta.mission == "TESS"
     if not star.clear:
         kind = "itself"
     elif star.label == "quiet":
         kind = choose(rng, {"itself": 40, "spoilt": 10, "host": 50})
     else:
-        kind = choose(rng, {"itself": 50, "spoilt": 25, "again": 25} if tess else {"itself": 25, "again": 75})
-    curve = lookalike(star.curve, rng, max(draw_days(rng), 16 if kind == "itself" else 0))
+        kind = choose(rng, {"itself": 50, "spoilt": 25, "again": 25} if tess else {"itself": 35, "again": 65})
+    curve = lookalike(curve, rng, max(draw_days(rng), 16 if kind == "itself" else 0))
     if star.label == "quiet":
         curve = _other_quiet_star(curve, rng)
     label = star.label
     match kind:
         case "itself":
-            return View(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id)
+            return View(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id, _WEIGHT_AS_IT_IS)
         case "spoilt":
             seen = add_systematics(curve, rng, choose(rng, {"spoc": 1, "qlp": 2, "tglc": 1}))
         case "again":
@@ -58,7 +60,7 @@ def real_view(star: RealStar, rng: Generator) -> View:
             seen = _hosted(curve, simulate(guest, _every_cadence(curve), rng))
     if label == "quiet":
         seen.parts.pop("real")
-    return View(*judged(label, seen, rng), teff_k, star.star_id)
+    return View(*judged(label, seen, rng), teff_k, star.star_id, _WEIGHT_CHANGED)
 
 
 def _as_labelled(star: RealStar) -> Chances:
@@ -76,7 +78,7 @@ def _conditions(curve: LightCurve, tess: bool, rng: Generator) -> Observation:
     how = draw_observation(rng, cadence_s=cadence_s, days=45.0, tmag=rng.triangular(5, 9.5, 14))
     if tess:  # it has gaps and faults already
         return replace(how, level="noisy", gaps=False, tmag=how.tmag - 1)
-    return how if rng.random() < 0.75 else replace(how, level="noisy", gaps=rng.random() < 0.5)
+    return how if rng.random() < 0.65 else replace(how, level="noisy", gaps=rng.random() < 0.5)
 
 
 def _every_cadence(curve: LightCurve) -> Observation:

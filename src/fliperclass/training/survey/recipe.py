@@ -54,10 +54,10 @@ def real_stars(folder: Path) -> list[RealStar]:
     kepler = set(table.star_id[table.group == "kepler"])
     stars = []
     for star in labelled_stars(folder, labels):
-        curve = star.data[0]
-        assert isinstance(curve, LightCurve)
-        curve.meta.mission = "Kepler" if star.star_id in kepler else "TESS"
-        stars.append(RealStar(star.star_id, star.label, star.star_id not in unclear, star.teff, curve))
+        curves = [curve for curve in star.data if isinstance(curve, LightCurve)]
+        for curve in curves:
+            curve.meta.mission = "Kepler" if star.star_id in kepler else "TESS"
+        stars.append(RealStar(star.star_id, star.label, star.star_id not in unclear, star.teff, curves))
     return sorted(stars, key=lambda star: star.star_id)
 
 
@@ -93,7 +93,7 @@ def _simulated_task(seed: int, task: int) -> Rows:
 
 def _views_of(seed: int, star: RealStar) -> Rows:
     """Short-cadence stars are few and show what no others can, so each is seen more often."""
-    count = 100 if cadence_d(star.curve.time_d) < 0.005 else 30 if star.label == "quiet" and star.clear else 20
+    count = 100 if cadence_d(star.curves[0].time_d) < 0.005 else 30 if star.label == "quiet" and star.clear else 20
     rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode())])
     return _rows(partial(real_view, star), count if star.clear else count // 4, rng)
 
@@ -112,6 +112,8 @@ def _all_taught(
     return list(ordered_map(partial(_one_taught, rows, scaling, passes, rate, seed), enumerate(members), jobs))
 
 
-def _one_taught(rows: Rows, scaling: Scaling, passes: int, rate: float, seed: int, member: tuple[int, Layers]) -> Layers:
+def _one_taught(
+    rows: Rows, scaling: Scaling, passes: int, rate: float, seed: int, member: tuple[int, Layers]
+) -> Layers:
     lesson = lesson_of(rows, scaling, NAMES, min(_ROWS_A_PASS, 2 * len(rows)))
     return taught(member[1], lesson, passes, rate, np.random.default_rng([seed, member[0], 1]))

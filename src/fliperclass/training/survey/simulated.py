@@ -15,9 +15,9 @@ from fliperclass.training.survey.rows import View
 
 # Per cent. Many stars end up quiet, their signal drowned.
 SHARES = {
-    "quiet": 11,
+    "quiet": 13,
     "solar_like": 19,
-    "rotation": 16,
+    "rotation": 14,
     "eclipsing": 14,
     "delta_scuti": 8,
     "gamma_dor": 7,
@@ -30,8 +30,11 @@ SHARES = {
     "sdbv": 2,
     "unknown": 4,
 }
+_QUIET_WEIGHT = 2.0  # most of the sky is quiet, so a doubtful wiggle is more often a fault than a star
 _CADENCES_S = {1800.0: 44, 600.0: 17, 200.0: 10, 120.0: 25, 60.0: 1, 20.0: 1, 1200.0: 1, 3600.0: 1}
 _FAST_CADENCES_S = {1800.0: 10, 600.0: 10, 200.0: 20, 120.0: 55, 20.0: 5}
+_KINDS_OF_DATA = {"tess": 68, "faultless": 14, "kepler": 12, "any noise": 5, "clean": 1}
+_KINDS_OF_QUIET_DATA = {"tess": 70, "faultless": 6, "kepler": 4, "any noise": 20}
 _KEPLER_CADENCE_S = 1765.5
 
 
@@ -40,7 +43,8 @@ def simulated_view(rng: Generator) -> View:
     if label == "unknown":
         return nonsense_view(rng)
     star = draw_star(label, rng)
-    return View(*judged(label, observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+    seen = observe(star, conditions(star, rng), rng)
+    return View(*judged(label, seen, rng), star.catalog_teff, weight=_QUIET_WEIGHT if label == "quiet" else 1.0)
 
 
 def nonsense_view(rng: Generator) -> View:
@@ -62,12 +66,13 @@ def conditions(star: SimulatedStar, rng: Generator) -> Observation:
     if rng.random() < 0.75:
         fixed["tmag"] = star.tmag
     how = draw_observation(rng, **fixed)
-    match choose(rng, {"tess": 70, "faultless": 12, "kepler": 12, "any noise": 5, "clean": 1}):
+    match choose(rng, _KINDS_OF_QUIET_DATA if star.label == "quiet" else _KINDS_OF_DATA):
         case "faultless":
             return replace(how, level="noisy", gaps=rng.random() < 0.6)
         case "kepler":
             kepler: dict[str, Any] = {"cadence_s": _KEPLER_CADENCE_S, "product": "spoc", "overcorrected": False}
-            level, noise_factor = choose(rng, {"noisy": 1, "sysnoisy": 1}), log_uniform(rng, 0.15, 1)
+            level = "sysnoisy" if how.tmag > 9 and rng.random() < 0.5 else "noisy"  # its bright stars have few faults
+            noise_factor = log_uniform(rng, 0.15, 1)
             return replace(how, **kepler, level=level, noise_factor=noise_factor, gaps=False)
         case "any noise":
             return replace(how, level="noisy", noise_factor=log_uniform(rng, 0.01, 100), gaps=rng.random() < 0.5)

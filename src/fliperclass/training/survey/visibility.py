@@ -18,6 +18,8 @@ _PEAKS_SHOW, _BROAD_POWER_SHOWS = (10.0, 26.0), (15.0, 45.0)
 # No slow signal counts that the instrument could have made: its residuals rise over the white noise below this
 # frequency, and even the brightest stars have this much power at 1 µHz, falling as its square.
 _RED_KNEE_UHZ, _SLOW_FLOOR = 6.0, 2000.0
+# Most dwarfs that oscillate have a few spots. These outrank granulation only from this rms, as in published labels.
+_SPOTS_RULE_PPM = (350.0, 900.0)
 _BAND_RATIO, _FEWEST_BINS = 1.5, 6
 _HARMLESS = ("flares", "transits")  # they neither change a class nor hide one
 _OTHER_MODES = {"delta_scuti": "gamma_dor", "gamma_dor": "delta_scuti", "beta_cephei": "spb", "spb": "beta_cephei"}
@@ -41,6 +43,9 @@ def what_shows(label: str, seen: Observed, segment: Segment) -> Chances:
         if signal := [untried.pop(part) for part in names if part in untried]:
             range_uhz = _RANGE_UHZ.get(label, (0.0, inf)) if "real" in names else (0.0, inf)
             chance = _chance(judge.evidence(sum(signal), sum(untried.values(), faults), range_uhz), shows)
+            if name == "rotation" and label == "solar_like":
+                granulation = judge.evidence(untried["granulation"], faults)
+                chance *= 1 - _chance(granulation, _BROAD_POWER_SHOWS) * (1 - _chance(np.std(signal), _SPOTS_RULE_PPM))
             chances[name] = chances.get(name, 0.0) + left * chance
             left *= 1 - chance
             if left == 0:
