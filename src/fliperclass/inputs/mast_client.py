@@ -34,7 +34,7 @@ class Portal:
             return [dict(row) for page in pages for row in page["data"]]
         except InputError:
             raise
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, _astroquery_timeout()) as error:
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise _failure(error) from error
 
     def download(self, uri: str, path: Path) -> None:
@@ -51,12 +51,6 @@ class Portal:
 
     def close(self) -> None:
         self._session.close()
-
-
-def _astroquery_timeout() -> type[Exception]:
-    from astroquery.exceptions import TimeoutError as QueryTimeout
-
-    return QueryTimeout
 
 
 def _patient_session() -> Any:
@@ -82,7 +76,7 @@ def _patient_session() -> Any:
 def _failure(error: Exception) -> InputError:
     import requests
 
-    if isinstance(error, requests.Timeout | _astroquery_timeout()) or "timed out" in str(error):
+    if isinstance(error, requests.Timeout | TimeoutError) or "timed out" in str(error):
         cause = "MAST timed out"
     elif isinstance(error, requests.HTTPError) and error.response is not None:
         cause = f"MAST answered with HTTP {error.response.status_code}"

@@ -110,10 +110,11 @@ def _check_not_amplitude(psd: Floats) -> None:
 def _oversampling(psd: Floats) -> int:
     """How many bins share one independent value. Neighbours correlate as sinc² of their distance."""
     far = _neighbour_ratios(psd, min(41, len(psd) // 8))
-    if len(far) < 200:
+    if len(far) < 200 or _neighbour_ratios(psd, 1).var() > 0.88 * far.var():
         return 1
-    lag = next((lag for lag in range(1, 21) if _neighbour_ratios(psd, lag).var() > 0.8 * far.var()), 21)
-    return 1 if lag == 1 else round((lag - 0.5) / 0.6)
+    lags = np.arange(1, 21)
+    independence = np.maximum.accumulate([_neighbour_ratios(psd, lag).var() for lag in lags]) / far.var()
+    return round(np.interp(0.6, [0, *independence], [0, *lags]) / 0.345)  # found with oversampled white noise
 
 
 def _on_grid(frequency: Floats, psd: Floats) -> tuple[Floats, float]:
