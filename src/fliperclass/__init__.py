@@ -29,6 +29,7 @@ _HOMES = {
     "FliperFeatures": "estimators",
     "FliperClassifier": "estimators",
     "reproduce": "paper",
+    "export": "outputs.exports",
     "simulate": "simulation.files",
 }
 

@@ -2,62 +2,59 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from math import exp, log
 
 import numpy as np
 from numpy import float32 as single
-from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
-from fliperclass.scaling import smearing
-from fliperclass.seismology.elementary import log
+from fliperclass.scaling import TESS_AMPLITUDE_RATIO, smearing
+from fliperclass.seismology import elementary
+from fliperclass.seismology.model import MEAN, NUMAX, OSCILLATIONS, POWER, PRIOR, Relations, set_models
+from fliperclass.seismology.records import BINS, NODE_STEP, NODES, RECORD, Records
+from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import Floats
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
-BINS = 80  # 5% wide at 30 minutes and 10% at 2: always finer than a hump
-IMAGES = 3  # a frequency and the two nearest that alias onto it
-PARAMETERS = 10
 LOWEST_UHZ = 1.0  # detrending has taken the power below
-CLIP = 20.0  # times the local level: above all but the very highest modes of a giant
+CLIP = 20.0  # times the local level, in one sector: above all but the very highest modes of a giant
 NEIGHBOURS = 6  # the local level comes from at least this many frequencies on each side
-
-# One record a spectrum. Fixed sizes let the compiler unroll and vectorise every loop over bins.
-BINNED = np.dtype(
-    [
-        ("frequency", single, (IMAGES, BINS)),  # µHz
-        ("response", single, (IMAGES, BINS)),  # the share of each image's power that the exposure lets through
-        ("log_frequency", single, BINS),
-        ("count", single, BINS),  # independent frequencies; 0 in unused bins
-        ("power", single, BINS),  # mean after clipping, ppm²/µHz
-        ("raw", single, BINS),  # mean before clipping
-        ("highest", single, BINS),
-        ("model", single, BINS),  # from here on, the fit's working space
-        ("terms", single, (PARAMETERS, BINS)),
-        ("edges", np.int32, BINS + 1),
-        ("gain", single),  # the star's power here, over that in Kepler's band without dilution
-        ("white", single),  # the levels that the white and slow parameters scale
-        ("slow", single),
-        ("padding", single, 12),  # to whole cache lines
-    ]
-)
-Binned = NDArray[Any]
+MODEL_ERROR = 0.05  # no amount of data makes the model of the power above the white noise better than this
+LAYOUT_PRECISION = 2e-4  # steps and cadences that differ by less share a layout, as the sectors of a survey do
+KEPLER_CADENCES_S = (58.85, 1765.5)
 
 
-def binned(spectra: Sequence[Spectrum], gains: Sequence[float]) -> Binned:
-    """One record for each spectrum."""
-    records = np.empty(len(spectra), BINNED)
+def binned(spectra: Sequence[Spectrum], observed_d: float, relations: Relations) -> Records:
+    """One record for each of a star's spectra, which hold `observed_d` days in all."""
+    records = np.empty(len(spectra), RECORD)
     for index, spectrum in enumerate(spectra):
-        # Rounding lets the sectors of a survey share a few layouts, and moves no frequency by over 0.01%.
-        layout = _layout(len(spectrum.psd), float(f"{spectrum.step_uhz:.4e}"), float(f"{spectrum.cadence_s:.4e}"))
-        independent = min(spectrum.step_uhz * spectrum.span_d * 0.0864 * spectrum.duty, 1.0)
-        _fill(records, index, layout, spectrum.psd, independent, gains[index])
+        step, cadence = log(spectrum.step_uhz) / LAYOUT_PRECISION, log(spectrum.cadence_s) / LAYOUT_PRECISION
+        layout = _layout(len(spectrum.psd), round(step), round(cadence), relations)
+        days = spectrum.span_d * spectrum.duty
+        independent = min(spectrum.step_uhz * days / UHZ_PER_CYCLE_A_DAY, 1.0)
+        clip = CLIP * max(spectrum.span_d / SECTOR_D, 1.0)  # an unresolved mode grows with the span
+        _fill(records, index, layout, spectrum.psd, independent, observed_d / days, clip, _gain(spectrum))
     return records
 
 
+def _gain(spectrum: Spectrum) -> float:
+    """The star's power in this spectrum, over its power in Kepler's band and with no neighbours' light."""
+    meta = spectrum.meta
+    if meta.mission:
+        is_kepler = meta.mission != "TESS"
+    else:
+        is_kepler = any(abs(spectrum.cadence_s / cadence_s - 1) < 0.005 for cadence_s in KEPLER_CADENCES_S)
+    amplitude = 1.0 if is_kepler else TESS_AMPLITUDE_RATIO
+    if meta.flux_column.upper() == "SAP_FLUX" and 0 < meta.crowdsap <= 1:  # PDCSAP is corrected for crowding already
+        amplitude *= meta.crowdsap
+    return amplitude**2
+
+
 @lru_cache(maxsize=512)
-def _layout(size: int, step_uhz: float, cadence_s: float) -> Binned:
+def _layout(size: int, step: int, cadence: int, relations: Relations) -> Records:
     """A record with all that does not depend on the power."""
-    layout = np.zeros(1, BINNED)
+    step_uhz, cadence_s = exp(step * LAYOUT_PRECISION), exp(cadence * LAYOUT_PRECISION)
+    layout = np.zeros(1, RECORD)
     edges = [min(max(round(LOWEST_UHZ / step_uhz), 1), size - 1)]
     for left in range(BINS, 0, -1):
         geometric = round(edges[-1] * (size / edges[-1]) ** (1 / left))
@@ -68,37 +65,56 @@ def _layout(size: int, step_uhz: float, cadence_s: float) -> Binned:
     response = smearing(images, cadence_s) ** 2
     response[2] = np.maximum(1 - response[0] - response[1], 0)  # the last image stands for all further ones
     layout["frequency"], layout["response"], layout["log_frequency"] = images, response, np.log(centre)
-    layout["edges"], layout["count"] = edges, np.diff(edges)
+    layout["edges"], layout["gain"] = edges, 1.0
+    theta = PRIOR[MEAN].copy()
+    for node in range(NODES):
+        theta[NUMAX] = node * NODE_STEP
+        set_models(layout, theta, relations.table, OSCILLATIONS)
+        layout["typical"][0, node] = layout["terms"][0, POWER]
     return layout
 
 
 @kernel
-def _fill(records: Binned, index: int, layout: Binned, psd: Floats, independent: float, gain: float) -> None:
+def _fill(
+    records: Records,
+    index: int,
+    layout: Records,
+    psd: Floats,
+    independent: float,
+    repeats: float,
+    clip: float,
+    gain: float,
+) -> None:
+    """`repeats` is the length of all the star's data over that of this spectrum's."""
     records[index] = layout[0]
     record = records[index]
-    record.gain = gain
     edges = record.edges
-    log_sums = np.zeros(BINS + 1)  # running, so that any range of bins is one subtraction
+    log_sums = np.empty(BINS + 1)  # running, so that any range of bins is one subtraction
+    log_sums[0] = 0.0
     for i in range(BINS):
         values = psd[edges[i] : edges[i + 1]]
         total = single(0)
         for k in range(len(values)):
-            total += log(single(values[k]) + single(1e-12))
+            total += elementary.log(single(values[k]) + single(1e-12))
         log_sums[i + 1] = log_sums[i] + total
-    for i in range(BINS):
+        record.mean_log[i] = total / max(len(values), 1)
+    white = single(0)
+    for i in range(BINS - 1, -1, -1):
         # A geometric mean hardly notices a few peaks. Euler's constant turns it into the mean of noise.
         low, high = max(i - 1, 0), min(i + 2, BINS)
         while low > 0 and high < BINS and edges[high] - edges[low] <= 2 * NEIGHBOURS:
             low, high = low - 1, high + 1
-        ceiling = CLIP * np.exp((log_sums[high] - log_sums[low]) / max(edges[high] - edges[low], 1) + np.euler_gamma)
+        level = np.exp(single((log_sums[high] - log_sums[low]) / max(edges[high] - edges[low], 1) + np.euler_gamma))
         values = psd[edges[i] : edges[i + 1]]
         raw = clipped = highest = 0.0
         for k in range(len(values)):
             raw += values[k]
-            clipped += min(values[k], ceiling)
+            clipped += min(values[k], clip * level)
             highest = max(highest, values[k])
         size = max(len(values), 1)
         record.power[i], record.raw[i], record.highest[i] = clipped / size + 1e-9, raw / size, highest
-        record.count[i] *= independent
-        if len(values):  # the last to be set stands: the level at the top of the spectrum
-            record.white = record.slow = min(record.power[i], record.power[max(i - 1, 0)])
+        if white == 0 and len(values):
+            white = level
+        count, error = independent * len(values), MODEL_ERROR * max(1 - white / level, 0.0)
+        record.count[i] = count / (1 + count * repeats * error * error)
+    record.gain, record.white, record.slow = gain, white, white

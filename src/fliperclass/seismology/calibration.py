@@ -1,59 +1,65 @@
-"""The constants that are fitted to stars (tools/fit_seismology.py), and the tables that follow from them."""
+"""The constants that are fitted to stars by tools/fit_seismology.py."""
 
 import json
-from dataclasses import dataclass, field
+from bisect import bisect
+from dataclasses import dataclass
 from functools import cache
+from math import exp
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from fliperclass import scaling
-from fliperclass.seismology.model import FIRST_NODE, NODE_STEP, NODES
+from fliperclass.seismology.model import Relations
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")
-FWHM_PER_SIGMA = 2.3548
-
-# The mean and σ of each parameter of `model`. The white and slow levels count from the top of the spectrum.
-PRIOR = np.array(
-    [
-        # WHITE SLOW SLOPE NUMAX POWER BALANCE KNEE_1 KNEE_2 HUMP WIDTH
-        [0.0, 1.5, 2.0, 4.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-        [1.0, 3.5, 0.7, 2.0, 0.4, 0.25, 0.15, 0.08, 0.5, 0.15],
-    ]
-)
+FALSE_ALARMS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
 
 
-@dataclass
+@dataclass(slots=True)
 class Calibration:
-    knots_uhz: list[float]
-    offsets: list[list[float]]  # at each knot, from the published relations: the parameters from POWER to WIDTH
+    relations: Relations  # the scaling relations, moved to where real stars lie
+    hidden_weights: Floats  # the vetting network
+    hidden_biases: Floats
+    output_weights: Floats
+    output_bias: float
     error_scale: float  # the error of log numax is the fit's times this,
     error_floor: float  # and this in quadrature
-    log_odds: list[float]  # rising, with the share of stars without oscillations that pass each
-    false_alarms: list[float]
-    table: Floats = field(init=False, repr=False)
+    faintness: float  # without a detection, its variance gains this over the star's log odds
+    thresholds: list[list[float]]  # the log odds that go with FALSE_ALARMS: for one spectrum, and for several
 
-    def __post_init__(self) -> None:
-        log_numax = FIRST_NODE + NODE_STEP * np.arange(NODES)
-        numax = np.exp(log_numax)
-        power, balance, shift_1, shift_2, hump, width = (
-            np.interp(log_numax, np.log(self.knots_uhz), column) for column in np.transpose(self.offsets)
+    @classmethod
+    def of(cls, constants: dict[str, Any]) -> Self:
+        """From what calibration.json holds."""
+        weights, biases, output_weights, output_bias = constants["network"]
+        return cls(
+            Relations(constants["offsets"]),
+            np.array(weights),
+            np.array(biases),
+            np.array(output_weights),
+            output_bias,
+            *constants["error"],
+            constants["thresholds"],
         )
-        amplitude = scaling.granulation_amplitude_ppm(numax)
-        knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax) * np.exp([shift_1, shift_2])
-        self.table = np.array(
-            [
-                np.log(scaling.harvey_psd(0, amplitude, knee_1)) + power + balance,
-                np.log(knee_1),
-                np.log(scaling.harvey_psd(0, amplitude, knee_2)) + power,
-                np.log(knee_2),
-                np.log(scaling.envelope_height(numax)) + power + hump - width,
-                np.log(scaling.envelope_fwhm_uhz(numax) / FWHM_PER_SIGMA) + width,
-            ]
-        )
+
+    def vet(self, description: Floats) -> float:
+        """The log odds that a fit so described is of a solar-like star, and at its numax."""
+        hidden = np.tanh(self.hidden_weights.dot(np.arcsinh(description)) + self.hidden_biases)
+        return float(self.output_weights.dot(hidden)) + self.output_bias
+
+    def false_alarm(self, log_odds: float, is_combined: bool) -> float:
+        """Interpolate the simulated rates. Past the last, the rate falls as the odds rise."""
+        odds, rates = self.thresholds[is_combined], FALSE_ALARMS
+        above = bisect(odds, log_odds)
+        if above == 0:
+            return 1.0
+        if above == len(odds):
+            return rates[-1] * exp(max(odds[-1] - log_odds, -690.0))
+        way = (log_odds - odds[above - 1]) / (odds[above] - odds[above - 1])
+        return rates[above - 1] * (rates[above] / rates[above - 1]) ** way
 
 
 @cache
 def shipped() -> Calibration:
-    return Calibration(**json.loads(SHIPPED.read_text(encoding="utf-8")))
+    return Calibration.of(json.loads(SHIPPED.read_text(encoding="utf-8")))

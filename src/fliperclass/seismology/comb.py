@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
 from fliperclass.scaling import DNU_SCATTER_DEX
-from fliperclass.seismology.binning import BINS, Binned
+from fliperclass.seismology.elementary import inner
 from fliperclass.seismology.model import HUMP
+from fliperclass.seismology.records import BINS, Records
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
 
@@ -24,11 +25,12 @@ _TRIAL_WEIGHTS = np.exp(-(_SIGMAS**2) / 2) / np.exp(-(_SIGMAS**2) / 2).sum()
 DEPTHS = (0.22, 0.33)  # the hump's Fourier coefficients at the two periods, as in Kepler's giants
 COMBED = 0.7  # the share of stars with such a comb: mixed or broad modes hide it in the others
 CEILING = single(7.0)  # times the model, so that no single peak makes a comb
+MOST_VARIANCE = 150.0  # longer data resolve the modes, and count as no more than this, for the comb is a rough model
 SAMPLES_AN_ORDER = 16
 LEAST_SHARE = single(0.15)  # of the hump's largest share of a bin
 
 
-def comb_log_odds(records: Binned, spectra: Sequence[Spectrum], dnu_uhz: float) -> float:
+def comb_log_odds(records: Records, spectra: Sequence[Spectrum], dnu_uhz: float) -> float:
     """The log odds of a comb against a smooth hump. The records must hold the fitted model."""
     sums = np.zeros((4, TRIALS), single)
     variance = 0.0
@@ -38,7 +40,7 @@ def comb_log_odds(records: Binned, spectra: Sequence[Spectrum], dnu_uhz: float) 
 
 
 @kernel
-def _add_sums(records: Binned, index: int, psd: Floats, step_orders: float, sums: NDArray[single]) -> float:
+def _add_sums(records: Records, index: int, psd: Floats, step_orders: float, sums: NDArray[single]) -> float:
     """Add the cosine and sine sums at both periods, for each trial Δν. Return their variance in noise."""
     record = records[index]
     largest = single(0)
@@ -67,7 +69,7 @@ def _add_sums(records: Binned, index: int, psd: Floats, step_orders: float, sums
     return variance
 
 
-@kernel
+@inner
 def _phasors(start_orders: float, step_orders: float) -> NDArray[single]:
     """For each trial, the cosine and sine of the first phase, and of the step."""
     phasors = np.empty((4, TRIALS), single)
@@ -78,7 +80,7 @@ def _phasors(start_orders: float, step_orders: float) -> NDArray[single]:
     return phasors
 
 
-@kernel
+@inner
 def _add_and_turn(residual: single, phasors: NDArray[single], sums: NDArray[single]) -> None:
     for t in range(sums.shape[1]):
         cos, sin = phasors[0, t], phasors[1, t]
@@ -93,12 +95,14 @@ def _add_and_turn(residual: single, phasors: NDArray[single], sums: NDArray[sing
 @kernel
 def _log_odds(sums: NDArray[single], variance: float) -> float:
     """Average the likelihood ratio over Δν and both phases, so that in noise its mean is 1."""
-    odds = 0.0
+    odds, trust = 0.0, min(MOST_VARIANCE / variance, 1.0)
     for t in range(TRIALS):
         log_ratio = 0.0
         for m in range(2):
-            x = 2 * DEPTHS[m] * np.sqrt(sums[2 * m, t] ** 2 + sums[2 * m + 1, t] ** 2)
+            x = 2 * DEPTHS[m] * trust * np.sqrt(sums[2 * m, t] ** 2 + sums[2 * m + 1, t] ** 2)
             root = np.sqrt(x * x + 2.25)
-            log_ratio += root - 1.5 - 0.5 * np.log((root + 0.5) / 2) - DEPTHS[m] ** 2 * variance  # ln I₀(x), nearly
+            log_ratio += (
+                root - 1.5 - 0.5 * np.log((root + 0.5) / 2) - DEPTHS[m] ** 2 * variance * trust
+            )  # ln I₀(x), nearly
         odds += _TRIAL_WEIGHTS[t] * np.exp(min(log_ratio, 600.0))
     return np.log(1 - COMBED + COMBED * odds)

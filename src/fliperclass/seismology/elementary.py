@@ -4,9 +4,11 @@ numba calls the C library for its own, one number at a time. These are plain ari
 """
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy import float32 as single
 
-from fliperclass.compiled import kernel
+# For functions that only kernels call. They need no entry from Python, which takes a third of the time to compile.
+inner = register_jitable(error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"}, no_cfunc_wrapper=True)
 
 _LN2 = single(np.log(2.0))
 _LOG2E = single(1 / np.log(2.0))
@@ -14,7 +16,7 @@ _ROOT_HALF_BITS = 0x3F3504F3
 ONE = single(1.0)
 
 
-@kernel
+@inner
 def log(x: single) -> single:
     """For positive x, from its binary exponent and the series of artanh."""
     bits = single(x).view(np.int32)
@@ -25,7 +27,7 @@ def log(x: single) -> single:
     return single(exponent) * _LN2 + s * (single(2) + q * (single(2 / 3) + q * (single(2 / 5) + q * single(2 / 7))))
 
 
-@kernel
+@inner
 def exp(x: single) -> single:
     """A power of two times a Taylor series. x is held between -40 and 60, so that no product turns subnormal."""
     x = min(max(x, single(-40)), single(60))

@@ -6,14 +6,13 @@ import numpy as np
 
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import Segment, segment
-from fliperclass.spectrum import Spectrum
 
 LONGEST_GAP_D = 6.0
 LONGEST_RUN_D = 100.0  # resolves a hump at 2 µHz; below that, detrending has taken it
 
 
-def joined_spectra(segments: Sequence[Segment]) -> list[Spectrum]:
-    """One calm spectrum for each run of segments that follow each other at one cadence."""
+def joined(segments: Sequence[Segment]) -> list[Segment]:
+    """One segment for each run of segments that follow each other at one cadence."""
     timed = sorted((s for s in segments if s.curve is not None), key=lambda s: _curve(s).time_d[0])
     runs: list[list[Segment]] = []
     for following in timed:
@@ -21,8 +20,8 @@ def joined_spectra(segments: Sequence[Segment]) -> list[Spectrum]:
             runs[-1].append(following)
         else:
             runs.append([following])
-    alone = [s.calm for s in segments if s.curve is None]
-    return alone + [run[0].calm if len(run) == 1 else segment(_stitched(run)).calm for run in runs]
+    alone = [s for s in segments if s.curve is None]
+    return alone + [run[0] if len(run) == 1 else segment(_stitched(run)) for run in runs]
 
 
 def _curve(piece: Segment) -> LightCurve:

@@ -1,88 +1,95 @@
 """Fit all of a star's spectra at once, and gather what the verdict rests on."""
 
 from collections.abc import Sequence
-from math import exp, sqrt
+from math import exp, log
 from typing import NamedTuple
 
-from fliperclass.scaling import TESS_AMPLITUDE_RATIO, dnu_from_numax
-from fliperclass.seismology.binning import Binned, binned
-from fliperclass.seismology.calibration import PRIOR, Calibration
+import numpy as np
+
+from fliperclass.scaling import dnu_from_numax
+from fliperclass.seismology.binning import binned
+from fliperclass.seismology.bridging import bridged_spectrum
 from fliperclass.seismology.comb import comb_log_odds
-from fliperclass.seismology.joining import joined_spectra
-from fliperclass.seismology.model import NUMAX
-from fliperclass.seismology.search import ERROR, EVIDENCE, OSCILLATION_FIT, balance_noise, search
-from fliperclass.seismology.vetting import Hump, inspect_hump
+from fliperclass.seismology.joining import joined
+from fliperclass.seismology.model import OSCILLATIONS, Relations, set_models
+from fliperclass.seismology.records import Records
+from fliperclass.seismology.search import Fit, by_evidence, may_be_mirrored, search
+from fliperclass.seismology.vetting import TRAITS_OF_FIT, describe
 from fliperclass.signal import Segment
+from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.spectrum import Spectrum
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 LOWEST_CYCLES = 10.0  # numax times the span: with fewer, the hump is under five frequencies wide
 LOWEST_UHZ = 2.0  # however long the span, since trends slower than 20 days are gone
-HIGHEST_UHZ = 6000.0
 JOIN_BELOW_UHZ = 12.0
-HOPELESS_LOG_ODDS = -8.0  # no comb is sought beneath a hump as unlikely as this
-KEPLER_CADENCES_S = (58.85, 1765.5)
+HOPELESS_LOG_ODDS = -4.0  # no comb is sought beneath a hump as unlikely as this
+
+
+class Candidate(NamedTuple):
+    """The fits to spectra that show more than noise."""
+
+    solutions: list[Fit]  # with oscillations, best first
+    granulation: Fit  # without
+    log_odds: float  # of oscillations, against granulation or noise alone
+    star_log_odds: float  # of granulation, with or without oscillations, against noise alone
+    snr: float
+    description: Floats  # for vetting
+
+    @property
+    def numax_uhz(self) -> float:
+        return exp(self.solutions[0].log_numax)
 
 
 class Measurement(NamedTuple):
-    records: Binned  # with the fitted model
-    numax_uhz: float
-    error: float  # of log numax, about the best fit
-    ambiguity: float  # what a second solution, such as the reflection about Nyquist, adds to that in quadrature
-    log_odds: float  # of oscillations, against granulation or noise alone
-    comb_log_odds: float  # the part of those odds that comes from the spacing of the modes
-    granulation_log_odds: float  # against noise alone
-    hump: Hump
-    lowest_uhz: float  # the least numax that these spectra resolve
+    candidate: Candidate | None
+    lowest_uhz: float  # the least numax that the spectra resolve
     nyquist_uhz: float
+    is_combined: bool  # of several spectra
 
 
-def measure(segments: Sequence[Segment], calibration: Calibration) -> Measurement:
-    found = measure_spectra([segment.calm for segment in segments], calibration)
-    if len(segments) > 1 and found.numax_uhz < JOIN_BELOW_UHZ and found.granulation_log_odds > 0:
-        spectra = joined_spectra(segments)
-        if len(spectra) < len(segments):
-            return measure_spectra(spectra, calibration)
+def measure(segments: Sequence[Segment], relations: Relations) -> Measurement:
+    found = _measure(segments, relations)
+    if len(segments) > 1 and found.candidate and found.candidate.numax_uhz < JOIN_BELOW_UHZ:
+        longer = joined(segments)
+        if len(longer) < len(segments):
+            return _measure(longer, relations)
     return found
 
 
-def measure_spectra(spectra: Sequence[Spectrum], calibration: Calibration) -> Measurement:
+def _measure(segments: Sequence[Segment], relations: Relations) -> Measurement:
     """The spectra share one star, and each keeps its own cadence, resolution and noise."""
-    table = calibration.table
-    records = binned(spectra, [gain(spectrum) for spectrum in spectra])
-    lowest_uhz = max(LOWEST_CYCLES / (0.0864 * max(spectrum.span_d for spectrum in spectra)), LOWEST_UHZ)
-    start_uhz = min(0.7 * lowest_uhz, HIGHEST_UHZ)
-    fits = search(records, table, PRIOR, start_uhz, HIGHEST_UHZ)
-    if len(spectra) > 1:
-        balance_noise(records, fits[OSCILLATION_FIT], table)
-        fits = search(records, table, PRIOR, start_uhz, HIGHEST_UHZ)
-    hump = Hump(*inspect_hump(records, fits[OSCILLATION_FIT], table))
-    noise, granulation, best, rival = fits.tolist()
-    numax_uhz = exp(best[NUMAX])
-    log_odds = best[EVIDENCE] - max(granulation[EVIDENCE], noise[EVIDENCE])
-    comb = comb_log_odds(records, spectra, float(dnu_from_numax(numax_uhz))) if log_odds > HOPELESS_LOG_ODDS else 0.0
-    rival_odds = exp(rival[EVIDENCE] - best[EVIDENCE])
-    return Measurement(
-        records,
-        numax_uhz,
-        best[ERROR],
-        sqrt(rival_odds / (1 + rival_odds)) * abs(rival[NUMAX] - best[NUMAX]),
-        log_odds + comb,
-        comb,
-        granulation[EVIDENCE] - noise[EVIDENCE],
-        hump,
-        lowest_uhz,
-        max(spectrum.nyquist_uhz for spectrum in spectra),
-    )
+    spectra = list(map(bridged_spectrum, segments))
+    observed_d = longest_d = nyquist_uhz = 0.0
+    for spectrum in spectra:
+        observed_d += spectrum.span_d * spectrum.duty
+        longest_d, nyquist_uhz = max(longest_d, spectrum.span_d), max(nyquist_uhz, spectrum.nyquist_uhz)
+    lowest_uhz = max(LOWEST_CYCLES * UHZ_PER_CYCLE_A_DAY / longest_d, LOWEST_UHZ)
+    records = binned(spectra, observed_d, relations)
+    fits = search(records, relations.table, lowest_uhz, nyquist_uhz, max(observed_d / SECTOR_D, len(spectra)))
+    if fits is None:
+        return Measurement(None, lowest_uhz, nyquist_uhz, len(spectra) > 1)
+
+    noise, granulation, solutions = fits
+    best, description = solutions[0], np.empty(TRAITS_OF_FIT + 6)
+    set_models(records, best.theta, relations.table, OSCILLATIONS)
+    snr = describe(records, best.theta, description)
+    log_odds = best.evidence - max(granulation.evidence, noise.evidence)
+    star_log_odds = max(best.evidence, granulation.evidence) - noise.evidence
+    if log_odds > HOPELESS_LOG_ODDS:
+        solutions = _with_combs(solutions, records, spectra, nyquist_uhz)
+    comb = solutions[0].evidence - best.evidence
+    description[TRAITS_OF_FIT:] = log_odds, comb, star_log_odds, log(nyquist_uhz), log(longest_d), len(spectra)
+    candidate = Candidate(solutions, granulation, log_odds + comb, star_log_odds, snr, description)
+    return Measurement(candidate, lowest_uhz, nyquist_uhz, len(spectra) > 1)
 
 
-def gain(spectrum: Spectrum) -> float:
-    """The star's power in this spectrum, over its power in Kepler's band and with no neighbours' light."""
-    meta = spectrum.meta
-    if meta.mission:
-        is_kepler = meta.mission != "TESS"
-    else:
-        is_kepler = any(abs(spectrum.cadence_s / cadence_s - 1) < 0.005 for cadence_s in KEPLER_CADENCES_S)
-    amplitude = 1.0 if is_kepler else TESS_AMPLITUDE_RATIO
-    if meta.flux_column.upper() == "SAP_FLUX" and 0 < meta.crowdsap <= 1:  # PDCSAP is corrected for crowding already
-        amplitude *= meta.crowdsap
-    return amplitude**2
+def _with_combs(fits: list[Fit], records: Records, spectra: Sequence[Spectrum], nyquist_uhz: float) -> list[Fit]:
+    """Add the evidence of evenly spaced modes to the best fit, and to its reflection, which expects another Δν."""
+    has_mirror, combed = may_be_mirrored(fits[0], nyquist_uhz), []
+    for fit in fits:
+        comb = 0.0
+        if not combed or (has_mirror and may_be_mirrored(fit, nyquist_uhz)):
+            comb = comb_log_odds(records, spectra, float(dnu_from_numax(exp(fit.log_numax))))
+        combed.append(Fit(fit.evidence + comb, *fit[1:]))
+    return sorted(combed, key=by_evidence, reverse=True) if has_mirror else combed

@@ -3,14 +3,14 @@
 The star's terms follow numax through a table of scaling relations. The other parameters are offsets from that table.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy import float32 as single
+from numpy.typing import ArrayLike
 
+from fliperclass import scaling
 from fliperclass.compiled import kernel
-from fliperclass.seismology.binning import BINS, IMAGES
-from fliperclass.seismology.elementary import ONE, exp, log
+from fliperclass.seismology.elementary import ONE, exp, inner, log
+from fliperclass.seismology.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
 from fliperclass.units import Floats
 
 # The parameters. All but SLOPE are natural logarithms. Each hypothesis frees the first so many.
@@ -18,25 +18,59 @@ WHITE, SLOW, SLOPE, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HUMP, WIDTH = range(1
 NOISE, GRANULATION, OSCILLATIONS = 3, 8, 10
 PIVOT_UHZ = 3.0  # SLOW is the power law's level here
 
-# The relations in the table, all logarithms, and the nodes at which they are given, evenly spaced in log numax.
+# The mean and σ of each parameter. The white and slow levels count from the top of the spectrum.
+MEAN, SPREAD = 0, 1
+PRIOR = np.array(
+    [
+        # WHITE SLOW SLOPE NUMAX POWER BALANCE KNEE_1 KNEE_2 HUMP WIDTH
+        [0.0, 1.5, 2.0, 4.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+        [1.0, 3.5, 0.7, 2.0, 0.4, 0.25, 0.15, 0.08, 0.5, 0.15],
+    ]
+)
+
+# The relations in the table, all logarithms.
 LEVEL_1_AT, KNEE_1_AT, LEVEL_2_AT, KNEE_2_AT, HEIGHT_AT, SIGMA_AT = range(6)
-FIRST_NODE, NODE_STEP, NODES = 0.0, 0.25, 39  # 1 to 13,000 µHz
-
-# Callers pass these constants as np.int64(...): numba would compile a kernel afresh for each literal.
-
-Record = Any  # one element of a Binned array
+KNOTS_UHZ = (10, 35, 70, 140, 280, 800, 3000)
+FWHM_PER_SIGMA = 2.3548
 
 
-@kernel
+class Relations:
+    """The published relations at every node. `offsets` moves them: for each knot, the parameters from POWER on."""
+
+    def __init__(self, offsets: ArrayLike) -> None:
+        self.table = _table(offsets)
+
+
+def _table(offsets: ArrayLike) -> Floats:
+    log_numax = NODE_STEP * np.arange(NODES)
+    numax = np.exp(log_numax)
+    power, balance, shift_1, shift_2, hump, width = (
+        np.interp(log_numax, np.log(KNOTS_UHZ), column) for column in np.transpose(offsets)
+    )
+    amplitude = scaling.granulation_amplitude_ppm(numax)
+    knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax) * np.exp([shift_1, shift_2])
+    return np.array(
+        [
+            np.log(scaling.harvey_psd(0, amplitude, knee_1)) + power + balance,
+            np.log(knee_1),
+            np.log(scaling.harvey_psd(0, amplitude, knee_2)) + power,
+            np.log(knee_2),
+            np.log(scaling.envelope_height(numax)) + power + hump - width,
+            np.log(scaling.envelope_fwhm_uhz(numax) / FWHM_PER_SIGMA) + width,
+        ]
+    )
+
+
+@inner
 def look_up(relation: Floats, log_numax: float) -> tuple[float, float]:
     """A relation's value, and its slope against log numax."""
-    position = (log_numax - FIRST_NODE) / NODE_STEP
+    position = log_numax / NODE_STEP
     node = min(max(int(position), 0), NODES - 2)
     rise = relation[node + 1] - relation[node]
     return relation[node] + (position - node) * rise, rise / NODE_STEP
 
 
-@kernel
+@inner
 def set_noise(record: Record, theta: Floats) -> None:
     """Start the model with the noise. Here and below, `terms` gets the model's derivative by each parameter."""
     white, level, slope = record.white * exp(single(theta[WHITE])), single(theta[SLOW]), single(theta[SLOPE])
@@ -49,7 +83,7 @@ def set_noise(record: Record, theta: Floats) -> None:
         record.model[i] = white + slow
 
 
-@kernel
+@inner
 def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
     """Add both terms, smeared and aliased. Moving a knee keeps its term's variance."""
     level_1, level_1_slope = look_up(table[LEVEL_1_AT], theta[NUMAX])
@@ -82,7 +116,7 @@ def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
         )
 
 
-@kernel
+@inner
 def add_hump(record: Record, theta: Floats, table: Floats) -> None:
     """Add a Gaussian and its reflection about the Nyquist frequency. Widening it keeps its power."""
     height, height_slope = look_up(table[HEIGHT_AT], theta[NUMAX])
@@ -107,15 +141,16 @@ def add_hump(record: Record, theta: Floats, table: Floats) -> None:
 
 
 @kernel
-def set_model(record: Record, theta: Floats, table: Floats, hypothesis: int) -> None:
-    set_noise(record, theta)
-    if hypothesis >= GRANULATION:
-        add_granulation(record, theta, table)
-    if hypothesis >= OSCILLATIONS:
-        add_hump(record, theta, table)
+def set_models(records: Records, theta: Floats, table: Floats, hypothesis: int) -> None:
+    for index in range(len(records)):
+        set_noise(records[index], theta)
+        if hypothesis >= GRANULATION:
+            add_granulation(records[index], theta, table)
+        if hypothesis >= OSCILLATIONS:
+            add_hump(records[index], theta, table)
 
 
-@kernel
+@inner
 def misfit(record: Record) -> float:
     """Minus the Whittle log-likelihood, counted from a perfect fit: about a half for each bin of a good one."""
     total = single(0)

@@ -1,71 +1,72 @@
-"""Telling a solar-like spectrum from coherent peaks that the hump was bent to fit."""
+"""Telling a solar-like spectrum from coherent peaks, spots and leaked power that the model was bent to fit.
 
-from typing import NamedTuple
+`describe` says how the best fit looks and where it fails. A small network weighs that (see `Calibration.vet`).
+"""
 
 import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import kernel
-from fliperclass.seismology.binning import BINS, Binned
-from fliperclass.seismology.elementary import ONE, log
-from fliperclass.seismology.model import HUMP, NUMAX, OSCILLATIONS, POWER, SLOW, WIDTH, set_model
+from fliperclass.seismology.elementary import ONE, inner, log
+from fliperclass.seismology.model import BALANCE, HUMP, POWER, SLOW, WHITE
+from fliperclass.seismology.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
 
-INSIDE = 0.3  # a bin is inside the hump if the hump's share of it is this much of the largest share
-MISFIT_FROM = 1 / 3  # of numax: spots and a companion's harmonics below say nothing against the hump
-
-
-class Hump(NamedTuple):
-    """What the best fit looks like. No field grows with the number of spectra."""
-
-    snr: float  # the hump's power over the background's
-    power: float  # the log of the star's power over the usual at this numax
-    height: float  # the same for the hump, beyond that
-    width: float
-    misfit: float  # for each bin; noise gives a half
-    clipped: float  # the share of the power inside the hump that was clipped
-    top: float  # the share of the hump that is in its highest peak
-    slow: float  # the share of the model beneath the hump that is the slow term
+# The spectrum is judged in five zones: where the white noise, the slow term, each granulation term and the hump rule.
+ZONES, TRAITS = 5, 8
+TRAITS_OF_FIT = PARAMETERS + ZONES * TRAITS
+# Rows of the working space that are taken over here, after each zone's share of the model.
+_INVERSE, _LOG_RATIO, _RESIDUAL = range(ZONES, ZONES + 3)
 
 
 @kernel
-def inspect_hump(records: Binned, theta: Floats, table: Floats) -> tuple[float, ...]:
-    """The fields of `Hump`. It leaves the model in the records."""
-    lowest = single(np.exp(theta[NUMAX]) * MISFIT_FROM)
-    signal = background = hump = slow = kept = raw = top = misfit = bins = 1e-9
+def describe(records: Records, theta: Floats, out: Floats) -> float:
+    """Write the parameters and each zone's traits, and return the hump's power over the background's beneath it.
+
+    The records must hold the model. Their terms are overwritten, but for the hump's.
+    """
+    for k in range(TRAITS_OF_FIT):
+        out[k] = theta[k] if k < PARAMETERS else 0.0
+    signal = background = single(1e-9)
     for index in range(len(records)):
         record = records[index]
-        set_model(record, theta, table, np.int64(OSCILLATIONS))
-        largest = single(0)
+        work = record.terms
         for i in range(BINS):
-            largest = max(largest, record.terms[HUMP, i] / record.model[i])
-        highest = inside = 0.0
-        for i in range(BINS):
-            count, inverse = record.count[i], ONE / record.model[i]
-            share, ratio = record.terms[HUMP, i] * inverse, record.power[i] * inverse
-            hump += count * share
-            slow += count * share * record.terms[SLOW, i] * inverse
-            if record.frequency[0, i] > lowest and count > 0:
-                misfit += count * (ratio - ONE - log(ratio))
-                bins += 1
-            if share >= INSIDE * largest:
-                inside += count
-                signal += count * share
-                background += count * (ONE - share)
-                kept += count * ratio
-                raw += count * record.raw[i] * inverse
-                highest = max(highest, record.highest[i] * inverse)
-        top += highest - np.log(1 + inside) - np.euler_gamma  # less the highest that noise would give
-    offsets = theta[POWER], theta[HUMP], theta[WIDTH]
-    return (signal / background, *offsets, misfit / bins, 1 - kept / raw, top / hump, slow / hump)
+            inverse = ONE / record.model[i]
+            hump, slow_cells = work[HUMP, i] * inverse, work[BALANCE, i] * inverse
+            fast_cells = work[POWER, i] * inverse - hump - slow_cells
+            work[0, i], work[1, i] = work[WHITE, i] * inverse, work[SLOW, i] * inverse
+            work[2, i], work[3, i], work[4, i] = slow_cells, fast_cells, hump
+            work[_INVERSE, i], work[_LOG_RATIO, i] = inverse, log(record.power[i] * inverse)
+            work[_RESIDUAL, i] = record.mean_log[i] + log(inverse) + single(np.euler_gamma)
+            signal += record.count[i] * hump * hump
+            background += record.count[i] * hump * (ONE - hump)
+        for zone in range(ZONES):
+            traits = _traits(record, zone)
+            for k in range(TRAITS):
+                out[PARAMETERS + zone * TRAITS + k] += traits[k] / len(records)
+    return signal / background
 
 
-def is_solar_like(hump: Hump) -> bool:
-    return (
-        -2.5 < hump.power < 1
-        and hump.height < 1.1
-        and hump.misfit < 1.1
-        and hump.clipped < 0.33
-        and hump.top < 0.6
-        and hump.slow < 0.25
-    )
+@inner
+def _traits(record: Record, zone: int) -> tuple[single, ...]:
+    """The zone's size and its overlap with the hump; its misfit, residual, clipped power and peaks, frequency by
+    frequency; and its residual and misfit bin by bin, in which the lowest frequencies count for more."""
+    size = overlap = misfit = residual = clipped = peaks = bins = bin_residual = bin_misfit = single(0)
+    work = record.terms
+    for i in range(BINS):
+        share, inverse, count = work[zone, i], work[_INVERSE, i], record.count[i]
+        weight, bin_weight = count * share * share, min(count, ONE) * share * share
+        excess, peak = record.power[i] * inverse - ONE, min(record.highest[i] * inverse, single(1e6))
+        size += weight
+        overlap += count * share * work[4, i]
+        misfit += weight * (excess - work[_RESIDUAL, i])
+        residual += weight * work[_RESIDUAL, i]
+        clipped += weight * (record.raw[i] - record.power[i]) * inverse
+        peaks += bin_weight * peak * peak
+        bins += bin_weight
+        bin_residual += bin_weight * work[_LOG_RATIO, i]
+        bin_misfit += bin_weight * count * (excess - work[_LOG_RATIO, i])
+    mean, bin_mean = single(4) / (size + ONE), single(4) / (bins + ONE)  # 4 brings the usual values near 1
+    by_frequency = misfit * mean, residual * mean, clipped * mean, peaks * mean
+    return size, overlap, *by_frequency, bin_residual * bin_mean, bin_misfit * bin_mean
