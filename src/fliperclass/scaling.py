@@ -49,10 +49,6 @@ def logg_from_numax(numax: Values, teff_k: Values) -> Values:
     return LOGG_SUN + np.log10(numax / NUMAX_SUN_UHZ * (teff_k / TEFF_SUN_K) ** 0.5)
 
 
-def numax_from_logg(logg: Values, teff_k: Values) -> Values:
-    return NUMAX_SUN_UHZ * 10 ** (logg - LOGG_SUN) / (teff_k / TEFF_SUN_K) ** 0.5
-
-
 def granulation_amplitude_ppm(numax: Values) -> Values:
     """The rms of each of the two granulation terms (Kallinger et al. 2014)."""
     return 3382.0 * numax**-0.609
