@@ -45,4 +45,5 @@ def main(names: tuple[str, ...], peers_folder: Path | None, keep: Path | None, c
                 page.rewrite(section.__name__, text)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -68,7 +68,7 @@ def commands(bench: Bench) -> str:
         small, large = costs
         each_ms = 1e3 * (large.seconds - small.seconds) / (many - few)
         seconds = [figure(cost.seconds) for cost in costs]
-        rows.append([name, f"{few:,} / {many:,}", " / ".join(seconds), figure(each_ms), f"{large.peak_mib:.0f}"])
+        rows.append([name, f"{few:,} / {many:,}", " / ".join(seconds), f"{each_ms:.3g}", f"{large.peak_mib:.0f}"])
         print(*rows[-1], sep="   ", file=sys.stderr)  # the section takes minutes
     return table(["Command", "Stars", "Seconds", "ms a further star", "Peak MiB"], rows)
 

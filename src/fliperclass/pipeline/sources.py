@@ -20,7 +20,7 @@ class Source(NamedTuple):
     named: bool  # given outright, so never skipped
     size: int
     changed_ns: int
-    given: Data | InputError | None = None  # an object, or the reason why it cannot be used
+    given: Data | InputError | None = None  # an object, or why it or a star's name gave nothing
 
 
 def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
@@ -28,11 +28,9 @@ def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
     numbers = count(1)
     for are_paths, items in groupby(flatten(inputs), _is_path):
         if are_paths:
-            for path, named, size, changed_ns, *error in find(list(items)):
-                if any(error):  # a star's name for which nothing could be downloaded
-                    yield Source(path, True, 0, 0, error[0])
-                else:
-                    yield Source(path if is_url(path) else os.path.abspath(path), named, size, changed_ns)  # noqa: PTH100
+            for path, named, size, changed_ns, error in find(list(items)):
+                absolute = path if error or is_url(path) else os.path.abspath(path)  # noqa: PTH100
+                yield Source(absolute, named, size, changed_ns, error)
         else:
             for item in items:
                 yield from _objects(item, options, numbers)
