@@ -1,5 +1,6 @@
 """The paper's experiments, and one of ours: whether simulated stars teach a model about real ones."""
 
+import warnings
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -95,6 +96,7 @@ def pi_men(stars: Path) -> dict[str, Any] | None:
         for name in ("paper", "paper-kepler")
     }
     if rows["paper"]["status"] != "ok":
+        warnings.warn(f"π Men is left out: {rows['paper']['message']}", stacklevel=2)
         return None
     return {
         "teff": rows["paper"]["teff"],

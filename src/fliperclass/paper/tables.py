@@ -71,16 +71,15 @@ def _real_stars(results: Results) -> Iterator[str]:
     yield "## From simulated to real stars"
     yield "The shipped `paper` model has seen no real star. Its answers for all the Kepler pulsators, by group:"
     yield _table(_confusion(transfer["all"]))
-    if unseen := transfer["unseen"]:
-        yield (
-            "The simulator was adjusted while looking at four fifths of these stars. On the other fifth, "
-            f"the accuracy is {_share(unseen)}, and {_solar(unseen)} of the solar-like stars are found."
-        )
+    yield (
+        "The simulator was adjusted while looking at four fifths of these stars, so the untuned fifth is the fair "
+        "test. The summary above gives both."
+    )
     if pi_men:
         said = ["`{}` calls it `{class_name}` ({probability:.2f})".format(n, **a) for n, a in pi_men["models"].items()]
         yield f"π Men (TIC 261136679), solar-like in the paper: {' and '.join(said)}."
     else:
-        yield "π Men (TIC 261136679) is not among the given stars, so it is left out of Figure 2."
+        yield "π Men (TIC 261136679) has no usable light curve among the given stars, so it is left out of Figure 2."
 
 
 def _summary(results: Results) -> Rows:
@@ -92,17 +91,19 @@ def _summary(results: Results) -> Rows:
         ["Simulated stars (Table 2)", _share(noisy["held_out"]), _share(table_2)],
         ["Simulated solar-like stars found", _solar(noisy["held_out"]), _solar(table_2)],
         ["Simulated stars, out-of-bag error", f"{noisy['out_of_bag_error']:.3f}", f"{published.OUT_OF_BAG_ERROR}"],
-        [f"Simulated stars, {draws}", percent(noisy["monte_carlo"]["accuracy"]), "-"],
+        [f"Simulated stars, {draws}", _share(noisy["monte_carlo"]), "-"],
     ]
     if kepler:
-        real, transfer = kepler["on_real_stars"], results["transfer"]["all"]
+        real, transfer = kepler["on_real_stars"], results["transfer"]
         rows += [
             ["Kepler stars (Table 3)", _share(real["held_out"]), _share(table_3)],
             ["Kepler stars without Teff (Table 4)", _share(real["held_out_without_teff"]), _share(table_4)],
-            [f"Kepler stars, {draws}", percent(real["monte_carlo"]["accuracy"]), f"{published.MONTE_CARLO_SHARE:.0%}"],
-            ["Trained on simulated, tried on Kepler stars", _share(transfer), "-"],
-            ["The same, solar-like stars found", _solar(transfer), "-"],
+            [f"Kepler stars, {draws}", _share(real["monte_carlo"]), f"{published.MONTE_CARLO_SHARE:.0%}"],
         ]
+        for name, scores in {"all": transfer["all"], "the untuned fifth of": transfer["unseen"]}.items():
+            if scores:
+                rows.append([f"Trained on simulated, tried on {name} Kepler stars", _share(scores), "-"])
+                rows.append(["Of these, solar-like stars found", _solar(scores), "-"])
     return rows
 
 
