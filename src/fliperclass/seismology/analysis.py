@@ -15,6 +15,7 @@ DEFAULT_TEFF_ERR_K = 170.0  # as in the paper
 STAR_LOG_ODDS = 3.0  # from here, granulation alone gives a numax
 MODELESS_LOG_ODDS = -2.0  # few stars with granulation have their modes suppressed
 LARGEST_ERROR = 0.35  # in log numax: 0.15 dex of log g
+HEADROOM = 1.5  # a cadence holds the whole hump if its Nyquist frequency is this many times numax
 DWARF_TEFF_K = (5600.0, 7000.0)  # hotter than red giants, and cool enough for convection
 DWARF_NUMAX_UHZ = 300.0  # such stars oscillate above this
 

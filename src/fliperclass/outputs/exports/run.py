@@ -22,8 +22,9 @@ from fliperclass.pipeline.parallel import ordered_map
 
 TOOLS = {"pysyd": pysyd, "pbjam": pbjam}
 INDEX = "stars.csv"
+_PROBABILITY = "p_solar_like"
 _FROM_CATALOG = ("teff", "teff_err", "bp_rp")
-_NUMBERS = ("numax", "numax_err", "logg", "logg_err", *_FROM_CATALOG)
+_ANY_MODEL = "paper"  # only the segments are wanted, and the model of the results may be gone
 
 
 def export(
@@ -43,7 +44,7 @@ def export(
     """
     if to not in TOOLS:
         raise UsageError(f"cannot export to {to!r}: choose {' or '.join(TOOLS)}")
-    table = _chosen(results if isinstance(results, pd.DataFrame) else read_results(results), min_probability)
+    table = _chosen(read_results(results), min_probability)
     rows = _completed(table, catalog).to_dict("records")
     index = pd.DataFrame({"star_id": table["star_id"], "name": TOOLS[to].names(list(table["star_id"]))})
     with _drafting(Path(output)) as draft:
@@ -60,13 +61,12 @@ def export(
 
 
 def _chosen(table: pd.DataFrame, min_probability: float | None) -> pd.DataFrame:
-    column = "oscillations" if min_probability is None else "p_solar_like"
-    if missing := [name for name in ("star_id", "files", "numax", column) if name not in table]:
-        raise UsageError(f"the results have no column {missing[0]!r}")
     if min_probability is None:
-        chosen, lack = table[column] == "detected", "no star has detected oscillations; see --min-probability"
+        chosen, lack = table["oscillations"] == "detected", "no star has detected oscillations; see --min-probability"
+    elif _PROBABILITY not in table:
+        raise UsageError(f"the results have no column {_PROBABILITY!r}")
     elif 0 <= min_probability <= 1:
-        chosen, lack = table[column] >= min_probability, f"no star has p_solar_like of {min_probability:g} or more"
+        chosen, lack = table[_PROBABILITY] >= min_probability, f"no {_PROBABILITY} reaches {min_probability:g}"
     else:
         raise UsageError(f"the minimum probability must be from 0 to 1, not {min_probability}")
     if not chosen.any():
@@ -75,7 +75,6 @@ def _chosen(table: pd.DataFrame, min_probability: float | None) -> pd.DataFrame:
 
 
 def _completed(table: pd.DataFrame, catalog: Any) -> pd.DataFrame:
-    table = table.assign(**table.reindex(columns=list(_NUMBERS)).astype(float))
     if catalog is not None:
         for column, values in Catalog.read(catalog, columns=_FROM_CATALOG).lookup(list(table["star_id"])).items():
             table[column] = np.where(table[column].isna(), values, table[column])
@@ -87,8 +86,8 @@ def _write_star(to: str, folder: Path, work: tuple[str, dict[str, Any]]) -> str:
     name, row = work
     try:
         TOOLS[to].check(Target.from_row(row))
-        star = reinspect(row)
-        if star.row["status"] == "error":
+        star = reinspect(row, _ANY_MODEL)
+        if star.row["status"] == "error" or (star.row["message"] and not row["message"]):  # a file has gone bad since
             return str(star.row["message"])
         TOOLS[to].write_star(folder, name, whole_series(star.segments, row["numax"], TOOLS[to].FINEST_UHZ))
     except InputError as error:

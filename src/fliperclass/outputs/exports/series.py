@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fliperclass.errors import InputError
+from fliperclass.seismology.analysis import HEADROOM
 from fliperclass.signal import Segment
 from fliperclass.signal.transform import periodogram
 from fliperclass.signal.trend import detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 
-HEADROOM = 1.5  # a cadence holds the whole hump if its Nyquist frequency is this many times numax
 MOST_STEPS = 30_000_000  # 19 years at 20 s
 
 
