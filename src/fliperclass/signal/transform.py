@@ -4,6 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import fft
 
 from fliperclass.compiled import kernel
 from fliperclass.signal.sampling import grid_places
@@ -24,7 +25,7 @@ def periodogram(time_d: Floats, flux: Floats, step_d: float, size: int) -> Float
         sums, window = _sums_off_grid(time_d, flux, step_d, size)
     else:
         series, folded = _on_grid(places, flux, size)
-        sums, window = np.fft.rfft(series), np.fft.rfft(folded)
+        sums, window = fft.rfft(series), fft.rfft(folded)
     return _lomb_scargle(sums, window, len(flux), 2 * step_d * 0.0864)
 
 

@@ -5,6 +5,7 @@ from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import fft
 
 from fliperclass.compiled import kernel
 from fliperclass.features.sinusoid import highest_bin, refine
@@ -66,8 +67,8 @@ def wide_inputs(given: Segment, fliper: Fliper) -> tuple[Floats, float, bool]:
         bins.time_d, bins.flux_ppm, bins.events_ppm, bins.width_d, calm.psd, calm.step_uhz, floor, size, out
     )
     for done in range(ROUNDS):
-        _prewhiten(np.fft.rfft(series), time_d, rest, places, bins.width_d, done, peaks, series)
-    sums = np.fft.rfft(series)
+        _prewhiten(fft.rfft(series), time_d, rest, places, bins.width_d, done, peaks, series)
+    sums = fft.rfft(series)
     hybrid = _after_prewhitening(sums, time_d, rest, bins.width_d, peaks, calm.psd, calm.step_uhz, floor, out)
     return out, period_d if piece is given else np.nan, hybrid
 
