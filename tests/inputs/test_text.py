@@ -223,6 +223,12 @@ def test_times_that_astropy_wrote(tmp_path, suffix):
     assert_is_the_star(read(tmp_path / f"a.{suffix}"))
 
 
+def test_a_damaged_ecsv_header_is_refused(save):
+    header = "# %ECSV 1.0\n# ---\n# meta:\n#   __serialized_columns__:\n#   time:\n" + "#           a: b\n" * 99
+    with pytest.raises(InputError, match="damaged ECSV header"):
+        read(save(header + PLAIN))
+
+
 def test_parquet_from_pandas_with_times_in_the_index(tmp_path):
     pd.DataFrame({"time": TIME_D, "flux": COUNTS.astype("f4")}).set_index("time").to_parquet(tmp_path / "a.parquet")
     assert_is_the_star(read(tmp_path / "a.parquet"))

@@ -12,9 +12,10 @@ from fliperclass.inputs.tables.cells import is_number
 
 COMMENT_MARKS = ("#", "%", "!", "//", "\\", "```")
 SPACE = " "  # as a delimiter, any run of blanks
+LONGEST_LINE = 1 << 16
 _DELIMITERS = "\t;|,"
 _ROWS_ENOUGH, _LINES_AT_MOST = 8, 200
-_RULE = re.compile(r"[-=+|:;,\s]*[-=]{3}[-=+|:;,\s]*")
+_RULE = re.compile(r"(?=.*[-=]{3})[-=+|:;,\s]*")
 _DIGIT_FIRST = re.compile(r"\W{0,3}(?:[A-Za-z]{3,4} ?)?\d")
 _SPACED_DECIMAL_COMMAS = re.compile(r"\s*[+-]?\d+,\d+(\s+[+-]?\d+(,\d+)?([eE][+-]?\d+)?)+\s*")
 _DECIMAL_COMMA = re.compile(r"[+\-−]?[\d.\s]*,\d+([eE][+-]?\d+)?")
@@ -75,7 +76,9 @@ def sniff(text: str) -> Layout:
         decimal=_decimal(body, delimiter),
         names=names,
         named=named,
-        units=notes.declared_units(notes_text) if "%ECSV" in notes_text else dict(zip(names, unit_row, strict=False)),
+        units=notes.ecsv_units(comments)
+        if notes_text.startswith("# %ECSV")
+        else dict(zip(names, unit_row, strict=False)),
         numeric=bool(body) and all(is_number(cell) for cell in body[0] if cell),
         comments="\n".join([notes_text, *lines[: first if header is None else header]]),
         start=starts[first],
@@ -90,6 +93,8 @@ def _first_lines(text: str) -> tuple[list[str], list[str], list[int]]:
     while start < len(text) and rows < max(_ROWS_ENOUGH, 2 * (len(lines) - rows)) and len(lines) < _LINES_AT_MOST:
         end = text.find("\n", start) + 1 or len(text)
         line = text[start:end].rstrip("\n")
+        if len(line) > LONGEST_LINE:
+            raise InputError(f"is not a table with a row for each point or star: a line has {len(line):,} characters")
         if line.lstrip(' "').startswith(COMMENT_MARKS) or line.lower().startswith("sep="):
             if not rows:
                 comments.append(line)

@@ -1,6 +1,7 @@
 """Parquet files."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import pyarrow as pa
@@ -18,17 +19,20 @@ _DAMAGE = (pa.ArrowException, OSError, UnicodeError)
 
 
 def open_parquet(source: Source) -> Table:
-    try:
-        file = ParquetFile(source.path if source.on_disk else pa.BufferReader(source.read()))
-        schema = file.schema_arrow
-        if b"table_meta_yaml" not in (schema.metadata or {}):
-            return ParquetTable(file, schema)
-    except _DAMAGE as error:
-        raise _damaged(error) from error
-    with file:  # astropy wrote it, with its units, masks and times
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(pa.OSFile(source.path) if source.on_disk else pa.BufferReader(source.read()))
+            file = ParquetFile(stream)
+            schema = file.schema_arrow
+            if b"table_meta_yaml" not in (schema.metadata or {}):
+                table = ParquetTable(file, schema)
+                stack.pop_all()
+                return table
+        except _DAMAGE as error:
+            raise _damaged(error) from error
         if source.limited:
             check_rows(file.metadata.num_rows)
-    return read_described(source, "parquet")
+    return read_described(source, "parquet")  # astropy wrote it, with its units, masks and times
 
 
 class ParquetTable(Table):

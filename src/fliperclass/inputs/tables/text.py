@@ -23,11 +23,10 @@ from fliperclass.inputs.tables.arrow import to_numpy
 from fliperclass.inputs.tables.base import Batch, Table
 from fliperclass.inputs.tables.cells import BLANKS, is_number, to_number
 from fliperclass.inputs.tables.described import described_format, read_described
-from fliperclass.inputs.tables.layout import COMMENT_MARKS, SPACE, Layout, sniff, without_space_in_ids
+from fliperclass.inputs.tables.layout import COMMENT_MARKS, LONGEST_LINE, SPACE, Layout, sniff, without_space_in_ids
 
 _BLOCK_CHARS = 1 << 19  # fits the processor's cache
 _TIDIED_CHARS = 1 << 13
-_LONGEST_LINE = 1 << 16
 
 
 def open_text(source: Source) -> Table:
@@ -149,8 +148,8 @@ def _blocks(source: Source) -> Generator[str, None, None]:
 
 def _rest_of_row(reader: io.TextIOWrapper, quotes: int) -> str:
     """A quoted cell may run over several lines."""
-    rest = reader.readline(_LONGEST_LINE)
-    while (quotes + rest.count('"')) % 2 and len(rest) < _LONGEST_LINE and (line := reader.readline(_LONGEST_LINE)):
+    rest = reader.readline(LONGEST_LINE)
+    while (quotes + rest.count('"')) % 2 and len(rest) < LONGEST_LINE and (line := reader.readline(LONGEST_LINE)):
         rest += line
     return rest
 
