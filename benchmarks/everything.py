@@ -112,6 +112,9 @@ def _table_calls(bench: Bench, count: int) -> dict[str, Callable[[], object]]:
         path = bench.scratch / f"table-{count}{suffix}"
         calls[f"`write_table`, {suffix}"] = partial(fliperclass.write_table, results, path)
         calls[f"`read_results`, {suffix}"] = partial(fliperclass.read_results, path)
+    rows = results[["fp07", "fp7", "fp20", "fp50", "teff"]].to_numpy()
+    classifier = fliperclass.FliperClassifier().fit(rows[:130], results["class_name"][:130])
+    calls["`FliperClassifier.predict`"] = partial(classifier.predict, rows)
     return calls | {"`evaluate`": partial(fliperclass.evaluate, results, labels)}
 
 
