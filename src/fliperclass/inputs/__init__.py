@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from fliperclass.inputs.objects import as_data
     from fliperclass.inputs.options import NotALightCurve, ReadOptions
     from fliperclass.inputs.reading import read, read_file
-    from fliperclass.inputs.remote import fetch, is_url
+    from fliperclass.inputs.remote import is_url
     from fliperclass.inputs.selection import best_products
 
 __all__ = [
@@ -22,7 +22,6 @@ __all__ = [
     "ReadOptions",
     "as_data",
     "best_products",
-    "fetch",
     "find",
     "is_url",
     "read",
@@ -37,7 +36,7 @@ _HOMES = {
     "objects": ("as_data",),
     "options": ("NotALightCurve", "ReadOptions"),
     "reading": ("read", "read_file"),
-    "remote": ("fetch", "is_url"),
+    "remote": ("is_url",),
     "selection": ("best_products",),
 }
 

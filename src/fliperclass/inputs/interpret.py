@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 from typing import Any
 
@@ -13,7 +14,7 @@ from fliperclass.errors import InputError
 from fliperclass.inputs import names, scales, spectra
 from fliperclass.inputs.choice import Choice, choose
 from fliperclass.inputs.header import metadata, number
-from fliperclass.inputs.options import DAYS_IN, FLUX_UNITS, ReadOptions
+from fliperclass.inputs.options import CURVE_UNITS, DAYS_IN, ReadOptions
 from fliperclass.inputs.products import ANY_FLAG, KEPSEISMIC, KEPSEISMIC_ORIGIN, QUALITY_MASKS
 from fliperclass.inputs.samples import Samples, light_curve
 from fliperclass.inputs.tables.base import Batch, Table
@@ -96,7 +97,7 @@ def _samples(table: Table, choice: Choice, columns: Batch, options: ReadOptions,
     if not table.named:
         _check_not_a_counter(samples.flux, choice)
     samples.time_unit = samples.time_unit or (options.time_unit if options.time_unit in DAYS_IN else None)
-    samples.flux_unit = samples.flux_unit or (options.flux_unit if options.flux_unit in FLUX_UNITS[:-1] else None)
+    samples.flux_unit = samples.flux_unit or (options.flux_unit if options.flux_unit in CURVE_UNITS else None)
     if choice.quality:
         samples.quality = _flags([columns[name] for name in choice.quality])
         samples.mask = product.mask if product and product.mask else _mask(samples, choice, meta)
@@ -170,6 +171,5 @@ def _product_name(table: Table, choice: Choice, curve: LightCurve) -> str:
         return choice.product.name
     if curve.meta.mission in ("Kepler", "K2"):
         return curve.meta.mission
-    steps = curve.time_d[:6].tolist()
-    shortest_s = min((later - earlier for earlier, later in zip(steps, steps[1:], strict=False)), default=0)  # noqa: RUF007
-    return "TESS-SPOC" if shortest_s * SECONDS_PER_DAY > 150 else "SPOC"
+    shortest_d = min((later - earlier for earlier, later in pairwise(curve.time_d[:6].tolist())), default=0)
+    return "TESS-SPOC" if shortest_d * SECONDS_PER_DAY > 150 else "SPOC"

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from fliperclass.errors import InputError, UsageError
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
-FLUX_UNITS = ("counts", "relative", "ppm", "ppt", "percent", "mag", "mmag", "psd")
+CURVE_UNITS = ("counts", "relative", "ppm", "ppt", "percent", "mag", "mmag")
+FLUX_UNITS = (*CURVE_UNITS, "psd")
 DAYS_IN = {"d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86400, "Ms": 1e6 / 86400}
-UHZ_IN = {"uHz": 1.0, "mHz": 1e3, "Hz": 1e6, "c/d": 1e6 / 86400}
+UHZ_IN = {"uHz": 1.0, "mHz": 1e3, "Hz": 1e6, "c/d": UHZ_PER_CYCLE_A_DAY}
 TIME_UNITS = (*DAYS_IN, *UHZ_IN)
 
 

@@ -19,17 +19,16 @@ class Product:
     error: tuple[str, ...] = ()
     time: str = "time"
     unit: str = "counts"
-    origin_jd: float | None = None  # None: the mission's own
     quality: tuple[str, ...] = ("quality",)  # all that are present count
     mask: int | None = None  # None: the mission's own
     raw: str | None = None
     position_trend: str | None = None  # to be subtracted from the flux
-    passed_over: tuple[str, ...] = ()  # what lightkurve may take for `flux`: flattened, or less well corrected
+    passed_over: tuple[str, ...] = ()  # what lightkurve may take for `flux`: flattened, less corrected, or unitless
 
 
 # In order of preference, where a star was observed twice at once.
 PRODUCTS = (
-    Product("KEPSEISMIC", (), ("flux",), unit="ppm", origin_jd=2400000.0),
+    Product("KEPSEISMIC", (), ("flux",), unit="ppm"),
     Product("K2SC", ("trposi", "trtime"), ("flux",), ("error",), position_trend="trposi"),
     Product("EVEREST", ("fraw", "fraw_err"), ("fcor", "flux"), ("fraw_err",)),
     Product("K2SFF", ("fcor", "arclength"), ("fcor",), time="t", quality=("moving",), mask=ANY_FLAG),
@@ -66,16 +65,7 @@ PRODUCTS = (
     ),
     Product("PATHOS", ("psf_flux_cor", "psf_flux_raw"), ("psf_flux_cor",), quality=("dquality",)),
     Product(
-        "CDIPS",
-        ("irm1", "irq1"),
-        ("irm1",),
-        ("ire1",),
-        "tmid_bjd",
-        "mag",
-        0.0,
-        ("irq1",),
-        ANY_FLAG,
-        passed_over=("irm1",),
+        "CDIPS", ("irm1", "irq1"), ("irm1",), ("ire1",), "tmid_bjd", "mag", ("irq1",), ANY_FLAG, passed_over=("irm1",)
     ),
 )
 KEPSEISMIC = PRODUCTS[0]  # its columns are anyone's, so its header marks it

@@ -7,18 +7,13 @@ import numpy as np
 from fliperclass.inputs.products import PRODUCTS
 from fliperclass.inputs.scales import typical_step
 from fliperclass.lightcurve import LightCurve
+from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY
 
 _RANKS = {product.name: rank for rank, product in enumerate(PRODUCTS)}
 _RANKS |= dict.fromkeys(("TESS-SPOC", "Kepler", "K2"), _RANKS["SPOC"])
-FEWEST_POINTS = 200  # a curve with fewer cannot be classified, and must not displace one that can
 FEWEST_NEW_DAYS = 10
-
-
-def preference(product: str, cadence_s: float) -> tuple[int, bool, int]:
-    """Lowest first: the better pipeline, then the shorter cadence; but 20 s costs six times what 120 s does."""
-    return _RANKS.get(product, len(PRODUCTS)), cadence_s < 40, round(np.log(max(cadence_s, 1)) * 10)
 
 
 def best_products(data: Sequence[LightCurve | Spectrum]) -> list[LightCurve | Spectrum]:
@@ -37,8 +32,11 @@ def best_products(data: Sequence[LightCurve | Spectrum]) -> list[LightCurve | Sp
 
 
 def _order(curve: LightCurve) -> tuple[object, ...]:
+    """Lowest first: a curve long enough to classify, the better pipeline, then the shorter cadence."""
     points, cadence_s = len(curve.time_d), np.nan_to_num(typical_step(curve.time_d)) * SECONDS_PER_DAY
-    return points < FEWEST_POINTS, preference(curve.meta.product, cadence_s), -points, curve.meta.file
+    fast = cadence_s < 40  # 20 s costs six times what 120 s does
+    rank = _RANKS.get(curve.meta.product, len(PRODUCTS))
+    return points < FEWEST_POINTS, rank, fast, round(np.log(max(cadence_s, 1)) * 10), -points, curve.meta.file
 
 
 def _starts_at_zero(curve: LightCurve) -> bool:
