@@ -16,14 +16,13 @@ from fliperclass.seismology.binning import binned
 from fliperclass.seismology.calibration import FALSE_ALARMS, Calibration
 from fliperclass.seismology.fitting import fit
 from fliperclass.seismology.measurement import Candidate, Measurement, measure
-from fliperclass.seismology.records import PARAMETERS
 from seismic.cases import Case
 
-FREED = [model.POWER, model.HUMP]
-HIDDEN_UNITS = 24
+MOVED = [model.POWER, model.HUMP]  # moving the knees and the width too does not sharpen numax
+HIDDEN_UNITS = 32
 REAL_WEIGHT = 3.0  # of a real star in the network's loss, against a simulated one
 ONE_SIGMA = 0.683
-ERROR_FLOOR = 0.01  # pipelines that define numax differently disagree by this much on the same data
+ERROR_FLOOR = 0.01  # however long the data, a Gaussian is only roughly the hump's shape
 
 
 def fit_offsets(cases: Sequence[Case]) -> list[list[float]]:
@@ -43,18 +42,18 @@ def fit_offsets(cases: Sequence[Case]) -> list[list[float]]:
     nearness = np.array([np.interp(log_numax, knots, unit) for unit in np.eye(len(knots))])
     thetas = np.tile(model.PRIOR[model.MEAN], (len(chosen), 1))
     thetas[:, model.NUMAX] = log_numax
-    offsets = np.zeros((len(knots), PARAMETERS))
-    relations = model.Relations(offsets[:, model.POWER :])
+    offsets = np.zeros((len(knots), len(MOVED)))
+    relations = model.Relations(offsets)
     records = [binned([spectrum], spectrum.span_d * spectrum.duty, relations) for spectrum in spectra]
     prior = model.PRIOR.copy()
     prior[model.SPREAD, model.NUMAX] = ERROR_FLOOR
     for _ in range(12):
-        table = model.Relations(offsets[:, model.POWER :]).table
+        table = model.Relations(offsets).table
         for record, theta, pinned in zip(records, thetas, log_numax, strict=True):
             prior[model.MEAN, model.NUMAX] = pinned
             fit(record, theta, table, prior, model.OSCILLATIONS)
-        offsets[:, FREED] += nearness @ thetas[:, FREED].clip(-0.8, 0.8) / nearness.sum(axis=1, keepdims=True)
-    return offsets[:, model.POWER :].round(3).tolist()
+        offsets += nearness @ thetas[:, MOVED].clip(-0.8, 0.8) / nearness.sum(axis=1, keepdims=True)
+    return offsets.round(3).tolist()
 
 
 def measure_all(cases: Sequence[Case], offsets: list[list[float]]) -> list[Measurement]:
@@ -71,7 +70,7 @@ def fit_rest(about: pd.DataFrame, found: Sequence[Measurement], offsets: list[li
     # The null is a star whose granulation is seen, since fainter ones pass far more seldom.
     null = results[(results["sample"] == "granulation") & (results.star_log_odds > analysis.STAR_LOG_ODDS)]
     odds = null.log_odds.where(null.detection_snr.notna(), -100.0).groupby(null.is_combined)
-    constants["thresholds"] = [each.quantile(1 - np.array(FALSE_ALARMS)).round(3).tolist() for _, each in odds]
+    constants["thresholds"] = [_thresholds(each) for _, each in odds]
 
     results = judge_all(about, found, constants).dropna(subset=["numax", "numax_true"])
     miss, error = np.log(results.numax / results.numax_true) ** 2, (results.numax_err / results.numax) ** 2
@@ -87,6 +86,12 @@ def judge_all(about: pd.DataFrame, found: Sequence[Measurement], constants: dict
     verdicts = [analysis.judge(each, calibration, teff) for each, teff in zip(found, about.teff, strict=True)]
     odds = {key: [getattr(each.candidate, key, nan) for each in found] for key in ("log_odds", "star_log_odds")}
     return about.join(pd.DataFrame(verdicts, about.index)).assign(**odds, is_combined=[m.is_combined for m in found])
+
+
+def _thresholds(log_odds: pd.Series) -> list[float]:
+    """Each is raised by its sampling error, so that the stated rates are more likely too high than too low."""
+    rates = np.array(FALSE_ALARMS)
+    return log_odds.quantile(1 - rates + np.sqrt(rates / len(log_odds))).round(3).tolist()
 
 
 def _is_right(about: dict[str, Any], found: Candidate | None) -> float:
@@ -109,7 +114,7 @@ def _network(about: pd.DataFrame, found: Sequence[Measurement]) -> list[Any]:
     used = np.isfinite(right)
     inputs = np.arcsinh([each.candidate.description for each in compress(found, used)])
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
-    network = MLPClassifier((HIDDEN_UNITS,), "tanh", alpha=0.05, learning_rate_init=0.003, max_iter=80, random_state=0)
+    network = MLPClassifier((HIDDEN_UNITS,), "tanh", alpha=0.2, learning_rate_init=0.003, max_iter=60, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit((inputs - mean) / spread, right[used], np.where(about.length.isna(), REAL_WEIGHT, 1.0)[used])
     weights = network.coefs_[0].T / spread

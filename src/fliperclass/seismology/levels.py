@@ -10,11 +10,13 @@ from fliperclass.seismology.model import MEAN, NUMAX, POWER, SLOW, WHITE, misfit
 from fliperclass.seismology.records import BINS, NODE_STEP, PARAMETERS, Records
 from fliperclass.units import Floats
 
-RIVAL_WITHIN = 6.0  # of the lowest cost
+# Costs for each sector of data. A good fit costs 45.
+RIVAL_WITHIN = 10.0  # of the lowest
+HOPELESS_COST = 250.0  # coherent peaks rule the spectrum
 
 
 @kernel
-def scan(records: Records, prior: Floats, first: int, last: int, highest_cost: float, starts: Floats) -> int:
+def scan(records: Records, prior: Floats, first: int, last: int, sectors: float, starts: Floats) -> int:
     """Try the typical star of each node from `first` to `last`, and return how many are worth a full fit.
 
     The first row of `starts` gets the parameters of noise alone, the second those of the best star, and the third
@@ -50,9 +52,9 @@ def scan(records: Records, prior: Floats, first: int, last: int, highest_cost: f
             best = node
     for node in range(first, last + 1):
         is_dip = node != best and tried[node - 1, 0] > tried[node, 0] <= tried[node + 1, 0]
-        if is_dip and tried[node, 0] < min(tried[rival, 0], tried[best, 0] + RIVAL_WITHIN):
+        if is_dip and tried[node, 0] < min(tried[rival, 0], tried[best, 0] + RIVAL_WITHIN * sectors):
             rival = node
-    count = 0 if tried[best, 0] > highest_cost else 1 if rival > last else 2
+    count = 0 if tried[best, 0] > HOPELESS_COST * sectors else 1 if rival > last else 2
     for row in range(1, count + 1):
         node = best if row == 1 else rival
         starts[row, NUMAX] = node * NODE_STEP

@@ -71,7 +71,7 @@ def _measure(segments: Sequence[Segment], relations: Relations) -> Measurement:
         return Measurement(None, lowest_uhz, nyquist_uhz, len(spectra) > 1)
 
     noise, granulation, solutions = fits
-    best, description = solutions[0], np.empty(TRAITS_OF_FIT + 6)
+    best, description = solutions[0], np.empty(TRAITS_OF_FIT + 6)  # six more are added below
     set_models(records, best.theta, relations.table, OSCILLATIONS)
     snr = describe(records, best.theta, description)
     log_odds = best.evidence - max(granulation.evidence, noise.evidence)

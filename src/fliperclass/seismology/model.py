@@ -35,30 +35,24 @@ FWHM_PER_SIGMA = 2.3548
 
 
 class Relations:
-    """The published relations at every node. `offsets` moves them: for each knot, the parameters from POWER on."""
+    """The published relations at every node, moved by the offsets of POWER and HUMP that are given for each knot."""
 
     def __init__(self, offsets: ArrayLike) -> None:
-        self.table = _table(offsets)
-
-
-def _table(offsets: ArrayLike) -> Floats:
-    log_numax = NODE_STEP * np.arange(NODES)
-    numax = np.exp(log_numax)
-    power, balance, shift_1, shift_2, hump, width = (
-        np.interp(log_numax, np.log(KNOTS_UHZ), column) for column in np.transpose(offsets)
-    )
-    amplitude = scaling.granulation_amplitude_ppm(numax)
-    knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax) * np.exp([shift_1, shift_2])
-    return np.array(
-        [
-            np.log(scaling.harvey_psd(0, amplitude, knee_1)) + power + balance,
-            np.log(knee_1),
-            np.log(scaling.harvey_psd(0, amplitude, knee_2)) + power,
-            np.log(knee_2),
-            np.log(scaling.envelope_height(numax)) + power + hump - width,
-            np.log(scaling.envelope_fwhm_uhz(numax) / FWHM_PER_SIGMA) + width,
-        ]
-    )
+        log_numax = NODE_STEP * np.arange(NODES)
+        numax = np.exp(log_numax)
+        power, hump = (np.interp(log_numax, np.log(KNOTS_UHZ), column) for column in np.transpose(offsets))
+        amplitude = scaling.granulation_amplitude_ppm(numax)
+        knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax)
+        self.table: Floats = np.array(
+            [
+                np.log(scaling.harvey_psd(0, amplitude, knee_1)) + power,
+                np.log(knee_1),
+                np.log(scaling.harvey_psd(0, amplitude, knee_2)) + power,
+                np.log(knee_2),
+                np.log(scaling.envelope_height(numax)) + power + hump,
+                np.log(scaling.envelope_fwhm_uhz(numax) / FWHM_PER_SIGMA),
+            ]
+        )
 
 
 @inner

@@ -8,21 +8,12 @@ import numpy as np
 
 from fliperclass.seismology.fitting import fit
 from fliperclass.seismology.levels import balance, scan
-from fliperclass.seismology.model import (
-    GRANULATION,
-    MEAN,
-    NOISE,
-    NUMAX,
-    OSCILLATIONS,
-    PRIOR,
-    set_models,
-)
+from fliperclass.seismology.model import GRANULATION, MEAN, NOISE, NUMAX, OSCILLATIONS, PRIOR, set_models
 from fliperclass.seismology.records import NODE_STEP, PARAMETERS, Records
 from fliperclass.units import Floats
 
 HIGHEST_UHZ = 6000.0
 HIGHEST_NYQUISTS = 4.0  # granulation faster than this looks white
-HOPELESS_COST = 250.0  # in one sector, where a good fit costs 45: coherent peaks rule the spectrum
 MIRRORED = (0.7, 1.35)  # of the Nyquist frequency: a hump here may be the reflection of one on the other side
 
 
@@ -50,10 +41,9 @@ def search(records: Records, table: Floats, lowest_uhz: float, nyquist_uhz: floa
     if len(records) > 1:
         balance(records, PRIOR[MEAN], 0.0)
     last = max(int(log(min(HIGHEST_NYQUISTS * nyquist_uhz, HIGHEST_UHZ)) / NODE_STEP), 1)
+    first = min(int(log(lowest_uhz) / NODE_STEP) - 1, last)
     starts = np.empty((3, PARAMETERS))
-    count = scan(
-        records, PRIOR, min(int(log(lowest_uhz) / NODE_STEP) - 1, last), last, HOPELESS_COST * max(sectors, 1.0), starts
-    )
+    count = scan(records, PRIOR, first, last, sectors, starts)
     if count == 0:
         return None
     found = [_fit(records, starts[row], table, OSCILLATIONS) for row in range(1, count + 1)]
