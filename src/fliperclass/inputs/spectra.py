@@ -112,7 +112,7 @@ def _oversampling(psd: Floats) -> int:
     far = _neighbour_ratios(psd, min(41, len(psd) // 8))
     if len(far) < 200 or _neighbour_ratios(psd, 1).var() > 0.88 * far.var():
         return 1
-    lags = np.arange(1, 21)
+    lags = range(1, 21)
     independence = np.maximum.accumulate([_neighbour_ratios(psd, lag).var() for lag in lags]) / far.var()
     return round(np.interp(0.6, [0, *independence], [0, *lags]) / 0.345)  # found with oversampled white noise
 
