@@ -67,6 +67,7 @@ if __name__ == "__main__":
         many = table.sample(MANY_ROWS, replace=True, random_state=0)
         many.assign(star_id=[f"KIC {k + 1}" for k in range(MANY_ROWS)]).to_csv(scratch / "many.csv", index=False)
         lines.append(measured(scratch / "many.csv", scratch / "many", MANY_ROWS, plots=0))
-    lines.append(f"\nOn {os.cpu_count()} cores ({platform.machine()}), in headless Chromium without a graphics card.")
+    machine = f"{os.cpu_count()} cores ({platform.machine()}) at a load average of {os.getloadavg()[0]:.1f}"
+    lines.append(f"\nOn {machine}, in headless Chromium without a graphics card.")
     print(*lines, sep="\n")
     rewrite("vetting.md", "\n".join(lines))

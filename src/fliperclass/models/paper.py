@@ -10,10 +10,10 @@ from fliperclass.errors import UsageError
 from fliperclass.models.forest import Forest
 from fliperclass.models.model import Description, Model, Prediction, Star
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
+from fliperclass.outputs.columns import FLIPER_COLUMNS
 from fliperclass.units import Floats, Mask
 
-FLIPER_INPUTS = {"fp07": 0.7, "fp7": 7, "fp20": 20, "fp50": 50}  # with the µHz that each starts from
-TEFF = len(FLIPER_INPUTS)  # columns of a row of inputs: the FliPer values, Teff, then any extra columns
+TEFF = len(FLIPER_COLUMNS)  # columns of a row of inputs: the FliPer values, Teff, then any extra columns
 FLOOR_PPM2_UHZ = 1e-3  # far below any photon noise; smaller and negative values all mean "no power"
 _LARGEST = float(np.finfo(np.float32).max) / 4
 
@@ -38,7 +38,7 @@ def variants(use_teff: bool, use_extra: bool) -> list[Variant]:
 
 
 def feature_names(use_teff: bool, extra_columns: Sequence[str]) -> list[str]:
-    return [*FLIPER_INPUTS, *["teff"] * use_teff, *extra_columns]
+    return [*FLIPER_COLUMNS, *["teff"] * use_teff, *extra_columns]
 
 
 def inputs_of(fliper: Floats, teff_k: Floats, extra: Floats) -> Floats:
@@ -141,8 +141,8 @@ class PaperModel(Model):
     def _in_words(self, teff_k: float, rows: Floats) -> list[str]:
         has_power = (rows[:, :TEFF] > np.log10(FLOOR_PPM2_UHZ)).any(axis=0)
         power = [
-            f"{'the power' if found else 'the lack of power'} above {start} µHz"
-            for start, found in zip(FLIPER_INPUTS.values(), has_power, strict=True)
+            f"{'the power' if found else 'the lack of power'} above {start:g} µHz"
+            for start, found in zip(FLIPER_COLUMNS.values(), has_power, strict=True)
         ]
         extra = zip(self.description.extra_columns, rows[0, TEFF + 1 :], strict=True)
         return [*power, f"Teff ({teff_k:,.0f} K)", *(f"{name} ({value:.4g})" for name, value in extra)]

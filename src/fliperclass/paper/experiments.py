@@ -1,7 +1,6 @@
 """The paper's experiments, and one of ours: whether simulated stars teach a model about real ones."""
 
 import warnings
-import zlib
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -12,8 +11,9 @@ from fliperclass import pipeline
 from fliperclass.classes import KEPLER_GROUPS
 from fliperclass.evaluation.scores import group_of, score, score_counts
 from fliperclass.models import load_model
-from fliperclass.models.paper import FLIPER_INPUTS, PaperModel
+from fliperclass.models.paper import PaperModel
 from fliperclass.models.rules import TEFF_ERROR_K, answers
+from fliperclass.outputs.columns import FLIPER_COLUMNS
 from fliperclass.paper import published
 from fliperclass.pipeline.parallel import count_jobs
 from fliperclass.spectrum import Spectrum
@@ -21,7 +21,7 @@ from fliperclass.training.paper import classes_given, fit, score_on
 from fliperclass.training.sample import Example, Sample
 from fliperclass.training.shipped import KEPLER_SIMULATED_STARS, in_kepler_groups
 from fliperclass.training.simulated import Settings, simulated_sample, simulated_star
-from fliperclass.training.splits import held_out
+from fliperclass.training.splits import fold_of, held_out
 
 KEPLER_SPLITS = 10
 KEPLER_TESTS = {"held_out": "With Teff", "held_out_without_teff": "Without Teff", "monte_carlo": "Monte Carlo draws"}
@@ -82,7 +82,7 @@ def transfer(pulsators: Sample) -> dict[str, Any]:
         labels, given = ([group_of(name, KEPLER_GROUPS) for name in names] for names in (sample.labels, given))
         return score(labels, given, KEPLER_GROUPS)
 
-    unseen = pulsators.where(zlib.crc32(example.star_id.encode()) % 5 == 0 for example in pulsators)
+    unseen = pulsators.where(fold_of(example.star_id) == 0 for example in pulsators)
     return {"all": scored(pulsators), "unseen": scored(unseen) if unseen else None}
 
 
@@ -100,7 +100,7 @@ def pi_men(stars: Path) -> dict[str, Any] | None:
         return None
     return {
         "teff": rows["paper"]["teff"],
-        "fliper": [rows["paper"][name] for name in FLIPER_INPUTS],
+        "fliper": [rows["paper"][name] for name in FLIPER_COLUMNS],
         "models": {name: {key: row[key] for key in ("class_name", "probability")} for name, row in rows.items()},
     }
 

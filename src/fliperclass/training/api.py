@@ -12,14 +12,14 @@ from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
 from fliperclass.models import SHIPPED_MODELS, Model, load_model, model_path, save_model
 from fliperclass.models.files import ModelLike, check_output
-from fliperclass.models.paper import FLIPER_INPUTS
 from fliperclass.models.survey import SurveyModel
+from fliperclass.outputs.columns import FLIPER_COLUMNS
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of
 from fliperclass.training.survey import train_survey
 
-_NOT_EXTRA = {*FLIPER_INPUTS, "teff", "label", "numax", "logg"}
+_NOT_EXTRA = {*FLIPER_COLUMNS, "teff", "label", "numax", "logg"}
 
 
 def train(

@@ -1,6 +1,5 @@
 """From labelled stars to a sample, by way of one random sector-length piece of each."""
 
-import zlib
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,6 +12,7 @@ from fliperclass.signal.segment import Segment
 from fliperclass.spectrum import Spectrum
 from fliperclass.training.labelled import LabelledStar, warn_left_out
 from fliperclass.training.sample import Example, Sample
+from fliperclass.training.splits import generator_of
 
 
 def sample_of(stars: Iterable[LabelledStar], seed: int) -> Sample:
@@ -31,8 +31,8 @@ def sample_of(stars: Iterable[LabelledStar], seed: int) -> Sample:
 
 
 def random_segment(star: LabelledStar, seed: int) -> Segment:
-    """The choice depends on the seed and the star alone. Other files are tried where one is of no use."""
-    rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode(errors="replace"))])
+    """Other files are tried where one is of no use."""
+    rng = generator_of(star.star_id, seed)
     *others, last = (star.data[k] for k in rng.permutation(len(star.data)))
     for item in others:
         try:
