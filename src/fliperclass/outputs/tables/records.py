@@ -74,6 +74,8 @@ def _parse(chunk: io.BytesIO, size: int, columns: Sequence[Column]) -> "pyarrow.
         csv.ParseOptions(newlines_in_values=True),
         csv.ConvertOptions(column_types={column.name: types[column.kind] for column in columns}),
     )
+    if b"'" not in chunk.getvalue():  # nothing was escaped
+        return table
     arrays = [
         compute.replace_substring_regex(array, ESCAPED, r"\1") if column.kind is str else array
         for column, array in zip(columns, table.columns, strict=True)
