@@ -20,6 +20,7 @@ from fliperclass.training.survey import nonsense
 from fliperclass.training.survey.visibility import what_shows
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
+CONSTANT = simulation.SimulatedStar(teff=nan)
 CADENCES_S = {1800.0: 6, 600.0: 5, 200.0: 4, 120.0: 4, 20.0: 1}
 
 
@@ -98,7 +99,7 @@ def noise_cases(rng, count=2000) -> Iterator[Case]:
             how = simulation.draw_observation(rng, cadence_s=choose(rng, CADENCES_S), level=level)
             if level == "noisy":
                 how = replace(how, noise_factor=log_uniform(rng, 0.01, 100), gaps=rng.random() < 0.5)
-            curve = simulation.observe(simulation.draw_star("quiet", rng), how, rng).curve
+            curve = simulation.observe(CONSTANT, how, rng).curve
             yield case(trial, "", "quiet", any_teff(rng), curve)
 
 
@@ -118,7 +119,7 @@ def nonsense_cases(rng, count=100) -> Iterator[Case]:
     for trial, shapes in (("nonsense in training", nonsense.SHAPES), ("other nonsense", (spike, staircase, burst))):
         for shape in np.repeat(shapes, count):
             how = simulation.draw_observation(rng, level="noisy", gaps=rng.random() < 0.5)
-            curve = simulation.observe(simulation.draw_star("quiet", rng), how, rng).curve
+            curve = simulation.observe(CONSTANT, how, rng).curve
             curve.flux_ppm += min(how.noise_ppm * log_uniform(rng, 5, 200), 2e5) * shape(curve.time_d, rng)
             with suppress(InputError):
                 yield case(trial, "", shape.__name__, any_teff(rng), curve)

@@ -1,5 +1,7 @@
 """The `fliperclass` command. Each module of `commands` parses, calls the library and prints."""
 
+import atexit
+import gc
 import pkgutil
 import warnings
 from importlib import import_module
@@ -38,6 +40,8 @@ def main() -> None:
       fliperclass report stars.csv -o report/          look through the answers
       fliperclass export stars.csv --to pysyd -o run/  hand the oscillators over
     """
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # spares a last collection
 
 
 for module in pkgutil.iter_modules(commands.__path__):

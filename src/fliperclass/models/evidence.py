@@ -14,7 +14,7 @@ _QUIET = 0.1  # a weak signal shows in some sectors and not in others
 _QUIET_AT_SLOW_CADENCE = 0.8  # a fast signal cannot show in a segment of slower cadence than the star's best
 _NO_ECLIPSE = 0.3  # a wide binary does not eclipse in every sector
 _FAST_CLASSES = ("solar_like", "delta_scuti", "roap", "sdbv")
-_INDEPENDENCE = 0.75  # segments share their star's oddities, so n of them count as fewer
+_MOST_WITNESSES = 3.0  # segments share their star's oddities, so any number of others count as no more than this
 
 
 def combined(by_segment: Floats, cadence_s: Floats, grouping: Grouping, classes: Sequence[str]) -> Floats:
@@ -29,7 +29,8 @@ def combined(by_segment: Floats, cadence_s: Floats, grouping: Grouping, classes:
     excuse = _UNKNOWN * unknown + missed * quiet * (names != "quiet")
     excuse = np.where(names == "eclipsing", _UNKNOWN * unknown + _NO_ECLIPSE * (1 - unknown - by_segment), excuse)
     likelihood = by_segment + excuse * (names != "unknown") + _ANYTHING
-    others = (np.bincount(grouping.star)[:, None] - 1) ** _INDEPENDENCE
+    others = np.bincount(grouping.star)[:, None] - 1.0
+    others /= 1 + others / _MOST_WITNESSES
     evidence = others * grouping.mean(np.log(likelihood))
     mean = grouping.mean(by_segment)
     weighed = mean * np.exp(evidence - evidence.max(axis=1, keepdims=True)) + 1e-300

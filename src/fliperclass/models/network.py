@@ -84,7 +84,7 @@ def _layer(inputs: Singles, weights: Singles, biases: Singles, lowest: float, ou
 
 @kernel
 def strangeness(rows: Singles, centres: Singles, radii: Singles) -> Floats:
-    """Each row's distance from the nearest cluster of training curves, in its radii; any value under 1 if inside one."""
+    """Each row's distance from the nearest cluster, in that cluster's radii; some value under 1 if inside any."""
     result = np.empty(len(rows))
     for r in range(len(rows)):
         nearest, row = np.inf, rows[r]

@@ -60,9 +60,8 @@ class SurveyModel(Model):
     def from_arrays(cls, description: Description, arrays: dict[str, NDArray[Any]]) -> Self:
         if description.features != list(INPUTS):
             raise UsageError("the model was trained on other features than this version measures")
-        scaling, networks, memory = (
-            kind(*(arrays[field.name] for field in fields(kind))) for kind in (Scaling, Networks, Memory)
-        )
+        parts: list[Any] = [kind(*(arrays[f.name] for f in fields(kind))) for kind in (Scaling, Networks, Memory)]
+        scaling, networks, memory = parts
         catalogue = 1 + len(description.extra_columns)
         shapes = {
             "centre": (len(INPUTS) + catalogue,),
@@ -152,7 +151,7 @@ class SurveyModel(Model):
         return [groups[g] for g in np.argsort(-np.log(doubts + 1e-12).mean(axis=1), kind="stable")[:3]]
 
     def anchors(self) -> Singles:
-        return self.memory.anchors.astype(np.float32) / ANCHOR_STEPS
+        return np.divide(self.memory.anchors, ANCHOR_STEPS, dtype=np.float32)
 
     @property
     def uses_teff(self) -> bool:

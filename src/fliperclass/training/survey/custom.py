@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import ceil, nan
 from typing import NamedTuple
 
@@ -32,8 +33,11 @@ from fliperclass.version import __version__
 
 _VIEWS_A_STAR = 8
 _NONSENSE_VIEWS, _NONSENSE_WEIGHT = 400, 0.04
-_MEMBERS, _PASSES = 3, 20
-_FEWEST_ROWS_A_PASS = 4000
+_MEMBERS, _PASSES = 3, 12
+_FEWEST_ROWS_A_PASS = 2000
+_INPUT_NOISE = 0.7  # standard deviations; with less, a few stars are learnt by heart
+_TEMPERATURES = (1.0, 1.3, 1.7, 2.2)
+_FEWEST_TO_CALIBRATE = 30
 
 
 def train_survey(
@@ -63,8 +67,7 @@ def train_survey(
     points = plane(labels, plain.teff_k, plain.fp07, seed)
     if base:
         training["base"], points = base.description.name, points | base.description.plane
-    features, columns = list(INPUTS), list(extra_columns)
-    description = Description("survey-custom", __version__, classes, features, columns, training, {}, points)
+    description = Description("survey-custom", __version__, classes, [*INPUTS], [*extra_columns], training, {}, points)
 
     def fit(chosen: Sequence[_Seen]) -> SurveyModel:
         rows = Rows.of([view for star in chosen for view in (star.plain, *star.others)], classes)
@@ -72,14 +75,28 @@ def train_survey(
         rng = np.random.default_rng(seed)
         return extended(base, rows, description, rng) if base else _from_nothing(rows, description, rng)
 
-    test = held_out(labels, seed)
+    test, temperature = held_out(labels, seed), 1.0
     if test.any():
         twin, tried = fit([star for star, out in zip(seen, test, strict=True) if not out]), plain[test]
         for key, teff_k in {"held_out": tried.teff_k, "held_out_without_teff": tried.teff_k * nan}.items():
             if use_teff or key == "held_out":
                 given = answers(twin.by_segment(tried.wide, teff_k, tried.extra), classes).class_name
                 description.scores[key] = score(np.array(labels)[test].tolist(), given)
-    return fit(seen)
+        if len(tried) >= _FEWEST_TO_CALIBRATE and not base:  # corrections are no fair sample
+            temperature = min(_TEMPERATURES, key=lambda t: _surprise(_tempered(twin, t), tried))
+    return _tempered(fit(seen), temperature)
+
+
+def _tempered(model: SurveyModel, temperature: float) -> SurveyModel:
+    """The same answers, less sure."""
+    networks = model.networks
+    cooler = replace(networks, weights_3=networks.weights_3 / temperature, biases_3=networks.biases_3 / temperature)
+    return replace(model, networks=cooler)
+
+
+def _surprise(model: SurveyModel, rows: Rows) -> float:
+    right = (model.by_segment(rows.wide, rows.teff_k, rows.extra) * rows.chances).sum(axis=1)
+    return float(-np.log(right + 1e-6).mean())
 
 
 class _Seen(NamedTuple):
@@ -117,7 +134,8 @@ def _from_nothing(own: Rows, description: Description, rng: Generator) -> Survey
     alike = rng.integers(len(own), size=len(nonsense))  # a catalogue must not tell nonsense from stars
     nonsense.teff_k, nonsense.extra = own.teff_k[alike], own.extra[alike]
     nonsense.weight[:] = _NONSENSE_WEIGHT * own.weight.sum() / len(nonsense)
-    lesson = lesson_of(Rows.joined([own, nonsense]), scaling, classes, max(len(own), _FEWEST_ROWS_A_PASS))
+    size = max(len(own), _FEWEST_ROWS_A_PASS)
+    lesson = lesson_of(Rows.joined([own, nonsense]), scaling, classes, size, _INPUT_NOISE)
     inputs = len(INPUTS) + 2 * (1 + own.extra.shape[1])
     members = [taught(fresh_layers(inputs, len(classes), rng), lesson, _PASSES, 2e-3, rng) for _ in range(_MEMBERS)]
     sample = lesson_of(own, scaling, classes, min(ceil(1.5 * len(own)), 5 * MOST_ANCHORS))(rng)[0]

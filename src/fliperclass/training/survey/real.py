@@ -19,7 +19,8 @@ from fliperclass.training.survey.rows import Chances, View
 from fliperclass.training.survey.simulated import SHARES
 from fliperclass.units import SECONDS_PER_DAY
 
-_WEIGHT_AS_IT_IS, _WEIGHT_CHANGED = 3.0, 1.5  # a simulated star weighs 1
+_WEIGHT_AS_IT_IS, _WEIGHT_CHANGED = 4.0, 1.5  # a simulated star weighs 1
+_DWARF_TEFF_K, _DWARF_WEIGHT = 5400.0, 3.0  # solar-like dwarfs are few, and the hardest stars to tell from quiet ones
 _GUESTS = {label: share for label, share in SHARES.items() if label not in ("quiet", "unknown", "roap", "sdbv")}
 
 
@@ -49,7 +50,8 @@ def real_view(star: RealStar, rng: Generator) -> View:
     label = star.label
     match kind:
         case "itself":
-            return View(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id, _WEIGHT_AS_IT_IS)
+            weight = _WEIGHT_AS_IT_IS * (_DWARF_WEIGHT if label == "solar_like" and teff_k > _DWARF_TEFF_K else 1)
+            return View(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id, weight)
         case "spoilt":
             seen = add_systematics(curve, rng, choose(rng, {"spoc": 1, "qlp": 2, "tglc": 1}))
         case "again":

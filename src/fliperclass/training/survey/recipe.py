@@ -29,11 +29,11 @@ from fliperclass.training.survey.simulated import simulated_view
 from fliperclass.version import __version__
 
 NAMES = list(CLASSES)
-SIMULATED_VIEWS = 200_000
-MEMBERS = 3
+SIMULATED_VIEWS = 160_000
+MEMBERS = 4
 _VIEWS_A_TASK = 2000
 _ROWS_A_PASS = 100_000
-_PASSES_ON_SIMULATED, _PASSES_ON_ALL = 40, 30
+_PASSES_ON_SIMULATED, _PASSES_ON_ALL = 25, 20
 
 
 def rebuild_survey(folder: Path, seed: int, jobs: int) -> SurveyModel:

@@ -30,7 +30,6 @@ SHARES = {
     "sdbv": 2,
     "unknown": 4,
 }
-_QUIET_WEIGHT = 2.0  # most of the sky is quiet, so a doubtful wiggle is more often a fault than a star
 _CADENCES_S = {1800.0: 44, 600.0: 17, 200.0: 10, 120.0: 25, 60.0: 1, 20.0: 1, 1200.0: 1, 3600.0: 1}
 _FAST_CADENCES_S = {1800.0: 10, 600.0: 10, 200.0: 20, 120.0: 55, 20.0: 5}
 _KINDS_OF_DATA = {"tess": 68, "faultless": 14, "kepler": 12, "any noise": 5, "clean": 1}
@@ -43,8 +42,17 @@ def simulated_view(rng: Generator) -> View:
     if label == "unknown":
         return nonsense_view(rng)
     star = draw_star(label, rng)
+    if label == "quiet":
+        star.parts.pop("background", None)  # so that some curves are white noise and nothing else
     seen = observe(star, conditions(star, rng), rng)
-    return View(*judged(label, seen, rng), star.catalog_teff, weight=_QUIET_WEIGHT if label == "quiet" else 1.0)
+    return View(*judged(label, seen, rng), star.catalog_teff, weight=_weight(star))
+
+
+def _weight(star: SimulatedStar) -> float:
+    """Where two classes look alike, the answer should be the one that is common in TESS's sky."""
+    if star.label == "cepheid" and star.period_d < 1:
+        return 0.25  # common in the Magellanic Clouds, whose catalogues the simulator follows, but not near the Sun
+    return 2.0 if star.label == "quiet" else 1.0
 
 
 def nonsense_view(rng: Generator) -> View:

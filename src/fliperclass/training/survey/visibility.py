@@ -19,7 +19,7 @@ _PEAKS_SHOW, _BROAD_POWER_SHOWS = (10.0, 26.0), (15.0, 45.0)
 # frequency, and even the brightest stars have this much power at 1 µHz, falling as its square.
 _RED_KNEE_UHZ, _SLOW_FLOOR = 6.0, 2000.0
 # Most dwarfs that oscillate have a few spots. These outrank granulation only from this rms, as in published labels.
-_SPOTS_RULE_PPM = (350.0, 900.0)
+_FEW_SPOTS_PPM = 600.0
 _BAND_RATIO, _FEWEST_BINS = 1.5, 6
 _HARMLESS = ("flares", "transits")  # they neither change a class nor hide one
 _OTHER_MODES = {"delta_scuti": "gamma_dor", "gamma_dor": "delta_scuti", "beta_cephei": "spb", "spb": "beta_cephei"}
@@ -33,24 +33,24 @@ def what_shows(label: str, seen: Observed, segment: Segment) -> Chances:
     judge = _Judge(segment.curve.time_d, segment.spectrum.cadence_s, seen.noise_ppm)
     kept = np.searchsorted(seen.curve.time_d, segment.curve.time_d)
     parts = {name: part[kept] for name, part in seen.parts.items() if name not in _HARMLESS}
-    if (removed := parts.pop("overcorrection", None)) is not None:
-        if stellar := [name for name in parts if name != "systematics"]:
-            parts[min(stellar, key=lambda name: parts[name] @ removed)] += removed
-    faults = parts.pop("systematics", np.zeros(len(kept)))
+    nothing = np.zeros(len(kept))
+    faults, removed = parts.pop("systematics", nothing), parts.pop("overcorrection", nothing)
+    if parts:  # the archive's overcorrection counts against the part that it took most from
+        parts[min(parts, key=lambda name: parts[name] @ removed)] += removed
+    few_spots = label == "solar_like" and "spots" in parts and parts["spots"].std() < _FEW_SPOTS_PPM
+    if few_spots and judge.evidence(parts["granulation"], faults, white_counts=True) > _BROAD_POWER_SHOWS[1]:
+        parts["granulation"] += parts.pop("spots")
     chances: Chances = {}
     left, untried = 1.0, dict(parts)
     for name, names, shows in _candidates(label):
         if signal := [untried.pop(part) for part in names if part in untried]:
             range_uhz = _RANGE_UHZ.get(label, (0.0, inf)) if "real" in names else (0.0, inf)
-            chance = _chance(judge.evidence(sum(signal), sum(untried.values(), faults), range_uhz), shows)
-            if name == "rotation" and label == "solar_like":
-                granulation = judge.evidence(untried["granulation"], faults)
-                chance *= 1 - _chance(granulation, _BROAD_POWER_SHOWS) * (1 - _chance(np.std(signal), _SPOTS_RULE_PPM))
+            chance = _chance(judge.evidence(sum(signal, nothing), sum(untried.values(), faults), range_uhz), shows)
             chances[name] = chances.get(name, 0.0) + left * chance
             left *= 1 - chance
             if left == 0:
                 return chances
-    if left > 0.5 and parts and judge.evidence(sum(parts.values()), faults) > 3 * _BROAD_POWER_SHOWS[1]:
+    if left > 0.5 and parts and judge.evidence(sum(parts.values(), nothing), faults) > 3 * _BROAD_POWER_SHOWS[1]:
         return {}
     return chances | {"quiet": left}
 
@@ -91,9 +91,12 @@ class _Judge:
             edges.append(max(edges[-1] + _FEWEST_BINS, int(edges[-1] * _BAND_RATIO)))
         self._starts, self._widths = np.array(edges), np.diff([*edges, len(self._uhz)])
 
-    def evidence(self, signal: Floats, others: Floats, range_uhz: tuple[float, float] = (0.0, inf)) -> float:
+    def evidence(
+        self, signal: Floats, others: Floats, range_uhz: tuple[float, float] = (0.0, inf), white_counts: bool = False
+    ) -> float:
         """The Kullback-Leibler divergence of the spectrum with the signal from the spectrum without it."""
-        ratio = self._less_own_noise(self._power(signal)) / (self._floor + self._smooth(self._power(others)))
+        power = self._power(signal) if white_counts else self._less_white(self._power(signal))
+        ratio = power / (self._floor + self._smooth(self._power(others)))
         ratio = ratio[slice(*np.searchsorted(self._uhz, range_uhz))]
         return float(np.sum(ratio - np.log1p(ratio)))
 
@@ -105,8 +108,8 @@ class _Judge:
     def _smooth(self, power: Floats) -> Floats:
         return np.repeat(np.add.reduceat(power, self._starts) / self._widths, self._widths)
 
-    def _less_own_noise(self, power: Floats) -> Floats:
-        """A real curve brings white noise of its own, which is no signal."""
+    def _less_white(self, power: Floats) -> Floats:
+        """A real curve's own noise is no signal; nor is granulation so fast that it looks white."""
         top = power[-len(power) // 4 :]
         own = np.partition(top, len(top) // 2)[len(top) // 2] / log(2)
         peak = power > (log(len(power)) + 2) * own
