@@ -1,4 +1,4 @@
-"""Score the survey model's recipe out of fold, and print the tables of the model card.
+"""Score the survey model's recipe out of fold, and rewrite the tables of the model card.
 
     python tools/validate_survey.py STARS CATALOGS
 
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pages import rewrite
 from survey_trials import all_cases
 
 from fliperclass.classes import PAPER_CLASSES
@@ -20,6 +21,7 @@ from fliperclass.training.survey import recipe
 from fliperclass.training.survey.fitting import scaling_of
 
 FOLDS = 5  # the stars of fold 0 were never looked at while the model was designed
+NAMED = {"TIC 261136679": "π Men", "TIC 425935521": "ζ Tuc", "TIC 265488188": "γ Pav", "TIC 303256075": "Polaris"}
 
 
 def fold_of(star_ids) -> np.ndarray:
@@ -110,10 +112,14 @@ def report(table) -> str:
     lines += ["", "| Made-up curves | Share |", "|---|---|"]
     lines += [f"| {name} | {share(hits)} |" for name, hits in made_up_lines(table)]
     lines += ["", "| Star | Label | Clear | Answer | Probability |", "|---|---|---|---|---|"]
-    for star in plain[plain.label.isin(["spb", "sdbv", "cepheid", "lpv"])].sort_values("label").itertuples():
-        lines.append(
-            f"| {star.star_id} | {star.label} | {'yes' if star.clear else 'no'} | {star.answer} | {star.p:.2f} |"
-        )
+    rare = plain.label.isin(["spb", "sdbv", "cepheid", "lpv"]) | plain.star_id.isin(NAMED)
+    for star in plain[rare].sort_values(["label", "star_id"]).itertuples():
+        name, clear = NAMED.get(star.star_id, star.star_id), "yes" if star.clear else "no"
+        lines.append(f"| {name} | `{star.label}` | {clear} | `{star.answer}` | {star.p:.2f} |")
+    lines += ["", "| Errors on clear stars | Label → answer |", "|---|---|"]
+    for group, wrong in plain[plain.clear & ~plain.right].groupby("group"):
+        pairs = (wrong.label + " → " + wrong.answer).value_counts()
+        lines.append(f"| {group} | {', '.join(f'{pair} {count}' for pair, count in pairs.items())} |")
     return "\n".join(lines)
 
 
@@ -136,7 +142,7 @@ def main() -> None:
     table = all_answers(by_fold, without_tess, all_cases(stars, arguments.catalogs), labels)
     if arguments.answers:
         table.to_csv(arguments.answers, index=False)
-    print(report(table))
+    rewrite("model-card.md", report(table))
 
 
 if __name__ == "__main__":

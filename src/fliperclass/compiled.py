@@ -3,12 +3,18 @@
 import mmap
 import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -16,9 +22,7 @@ def kernel(function: Function) -> Function:
 
     Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
     """
-    options = {"reassoc", "contract", "arcp", "nsz"}
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options, no_cfunc_wrapper=True)
-    return cast(Function, compiler(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 class _Notice(event.Listener):

@@ -25,7 +25,7 @@ class Spectrum:
 
     @property
     def frequency_uhz(self) -> Floats:
-        return np.arange(len(self.psd)) * self.step_uhz
+        return np.arange(len(self.psd), dtype=float) * self.step_uhz
 
     @property
     def nyquist_uhz(self) -> float:

@@ -36,7 +36,7 @@ def _gather(values: Floats, low: int, high: int, limit: float) -> int:
         values[i] = values[front]
         values[front] = value
         front += np.uint64(value < limit)
-    return np.int64(front)
+    return int(np.int64(front))
 
 
 @kernel

@@ -16,6 +16,6 @@ def surrogate(spectrum: Spectrum) -> LightCurve:
     size = 2 * (len(spectrum.psd) - 1)
     phases = np.exp(2j * np.pi * np.random.default_rng(0).random(len(spectrum.psd)))
     flux_ppm = np.fft.irfft(size * np.sqrt(0.5 * spectrum.psd * spectrum.step_uhz) * phases, size)
-    time_d = np.arange(size) * (UHZ_PER_CYCLE_A_DAY / (size * spectrum.step_uhz))
+    time_d = np.arange(size, dtype=float) * (UHZ_PER_CYCLE_A_DAY / (size * spectrum.step_uhz))
     end = np.searchsorted(time_d, min(SECTOR_D, spectrum.span_d))
     return LightCurve.from_ppm(time_d[:end], flux_ppm[:end], spectrum.meta)

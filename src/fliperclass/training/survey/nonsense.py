@@ -28,7 +28,7 @@ def telegraph(time_d: Floats, rng: Generator) -> Floats:
 
 
 def square_wave(time_d: Floats, rng: Generator) -> Floats:
-    return 2.0 * (_turns(time_d, rng) < (0.5 if rng.random() < 0.5 else rng.uniform(0.1, 0.7)))
+    return np.where(_turns(time_d, rng) < (0.5 if rng.random() < 0.5 else rng.uniform(0.1, 0.7)), 2.0, 0.0)
 
 
 def sawtooth(time_d: Floats, rng: Generator) -> Floats:
