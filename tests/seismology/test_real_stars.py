@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from fliperclass import pipeline, signal
+from fliperclass.inputs import read
 from fliperclass.seismology import analyse
 
 TRUTHS = {"numax": "numax_true", "logg": "logg_true"}
@@ -67,3 +68,20 @@ def test_tess_stars(shared, labels):
 
 def test_the_giant_in_a_kepler_binary_is_found(shared, labels):
     assert analysed(shared / "stars" / "kepler" / "KIC10809677.csv.gz", labels).detected.all()
+
+
+@pytest.mark.parametrize(
+    ("name", "published"),  # Yu et al. 2018 and Sayeed et al. 2025
+    [
+        ("kplr010090916_283_COR_PSD_filt_inp.fits", 39.28),
+        ("kic008564976_kasoc-psd_llc_v1.pow", 103.83),
+        ("11802939_PS.txt", 568.06),
+        ("kplr003457618_kasoc-ts_llc_v1.dat", 34.81),
+        ("kplr010666592-2009131110544_slc.fits", 1145.36),
+    ],
+)
+def test_ready_made_spectra_long_curves_and_short_cadence(shared, name, published):
+    found = analyse(signal.segments(read(shared / "formats" / name)))
+    assert found.oscillations == "detected"
+    assert found.numax == pytest.approx(published, abs=3 * found.numax_err)
+    assert found.numax_err < 0.05 * published

@@ -33,13 +33,16 @@ class Calibration:
     def of(cls, constants: dict[str, Any]) -> Self:
         """From what calibration.json holds."""
         weights, biases, output_weights, output_bias = constants["network"]
+        error_scale, error_floor, faintness = constants["error"]
         return cls(
             Relations(constants["offsets"]),
             np.array(weights),
             np.array(biases),
             np.array(output_weights),
             output_bias,
-            *constants["error"],
+            error_scale,
+            error_floor,
+            faintness,
             constants["thresholds"],
         )
 

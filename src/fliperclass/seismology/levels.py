@@ -78,8 +78,8 @@ def balance(records: Records, theta: Floats, star: float) -> None:
         white, slow, _ = _levels(records[index : index + 1], ONE, single(star), 12, False)
         record.white *= white
         record.slow *= slow
-        white_mean *= white ** (1 / len(records))
-        slow_mean *= slow ** (1 / len(records))
+        white_mean *= float(white) ** (1 / len(records))
+        slow_mean *= float(slow) ** (1 / len(records))
     for index in range(len(records)):
         records[index].white /= white_mean
         records[index].slow /= slow_mean

@@ -86,7 +86,8 @@ def _measure(segments: Sequence[Segment], relations: Relations) -> Measurement:
 
 def _with_combs(fits: list[Fit], records: Records, spectra: Sequence[Spectrum], nyquist_uhz: float) -> list[Fit]:
     """Add the evidence of evenly spaced modes to the best fit, and to its reflection, which expects another Δν."""
-    has_mirror, combed = may_be_mirrored(fits[0], nyquist_uhz), []
+    has_mirror = may_be_mirrored(fits[0], nyquist_uhz)
+    combed: list[Fit] = []
     for fit in fits:
         comb = 0.0
         if not combed or (has_mirror and may_be_mirrored(fit, nyquist_uhz)):

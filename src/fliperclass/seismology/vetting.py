@@ -45,7 +45,7 @@ def describe(records: Records, theta: Floats, out: Floats) -> float:
             traits = _traits(record, zone)
             for k in range(TRAITS):
                 out[PARAMETERS + zone * TRAITS + k] += traits[k] / len(records)
-    return signal / background
+    return float(signal / background)
 
 
 @inner
