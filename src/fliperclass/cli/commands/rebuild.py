@@ -5,7 +5,7 @@ import click
 from fliperclass.cli.options import jobs_option, seed_option
 
 
-@click.command("rebuild")
+@click.command("rebuild", short_help="Train a shipped model again.")
 @click.argument("name", type=click.Choice(["paper", "paper-kepler", "survey"]))
 @click.option(
     "--stars",

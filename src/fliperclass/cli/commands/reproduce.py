@@ -6,7 +6,7 @@ import click
 from fliperclass.cli.options import jobs_option, seed_option
 
 
-@click.command("reproduce")
+@click.command("reproduce", short_help="Repeat the paper's tables and figures.")
 @click.option("-o", "--output", required=True, type=Path, metavar="DIR", help="The folder for the tables and figures.")
 @click.option(
     "--stars",
