@@ -79,5 +79,7 @@ def _is_numbers(item: Any) -> bool:
     """A number, or a column of numbers or of astropy times."""
     if isinstance(item, list | tuple):
         return bool(item) and isinstance(item[0], int | float)
+    if hasattr(item, "columns"):  # a table, whose dtype is slow to get
+        return False
     kind = getattr(getattr(item, "dtype", None), "kind", "O")
     return isinstance(item, int | float) or hasattr(item, "jd") or kind in "fiu"
