@@ -35,10 +35,16 @@ seed_option = click.option(
 def read_options(command: Command) -> Command:
     """The four options that settle what a file does not say."""
     for option in (
-        click.option("--time-unit", metavar="UNIT", help="The unit of time, where a table does not say."),
-        click.option("--flux-unit", metavar="UNIT", help="The unit of flux, where a table does not say."),
+        click.option("--time-unit", metavar="UNIT", help="Where a table does not say: d, h, min, s or Ms."),
+        click.option(
+            "--flux-unit",
+            metavar="UNIT",
+            help="Where a table does not say: counts, relative, ppm, ppt, percent, mag or mmag.",
+        ),
         click.option("--flux-column", metavar="NAME", help="The flux column to read, such as SAP_FLUX."),
-        click.option("--time-column", metavar="NAME", help="The time column to read."),
+        click.option(
+            "--time-column", metavar="NAME", help="The time column to read: its name, or its position from 1."
+        ),
     ):
         command = option(command)
     return command
