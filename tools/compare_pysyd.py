@@ -19,14 +19,14 @@ import pandas as pd
 from seismic.cases import fold_of
 
 import fliperclass
-from fliperclass.outputs.exports.pysyd import COMMAND
+from fliperclass.outputs.exports.pysyd import ONE_STAR
 
 STARS = 10
 
 
 def cpu_seconds(command: list[str], folder: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, env=os.environ | {"MPLBACKEND": "agg"}, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=folder, env=os.environ | {"MPLBACKEND": "agg"}, check=False, stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -46,16 +46,17 @@ def main(folder: Path, pysyd: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         names = fliperclass.export(chosen, "pysyd", scratch, jobs=1).name.astype(int)
         start_up_s = cpu_seconds([pysyd, "--help"], Path(scratch))
-        theirs_s = (cpu_seconds([pysyd, *COMMAND.split()[1:]], Path(scratch)) - start_up_s) / STARS
+        runs_s = [cpu_seconds([pysyd, *ONE_STAR.split()[1:], str(name)], Path(scratch)) for name in names]
         chosen["pysyd"] = names.map(pd.read_csv(Path(scratch, "results", "global.csv"), index_col="star").numax_smooth)
 
     print("| Star | Published | Ours | pySYD | pySYD over ours |\n| --- | --- | --- | --- | --- |")
     for star in chosen.itertuples():
         ours, ratio = f"{star.numax:.1f} ± {star.numax_err:.1f}", star.pysyd / star.numax - 1
-        print(f"| {star.star_id} | {star.published:.1f} | {ours} | {star.pysyd:.1f} | {ratio:+.1%} |")
+        theirs = f"{star.pysyd:.1f} | {ratio:+.1%}" if np.isfinite(ratio) else "its fit fails |"
+        print(f"| {star.star_id} | {star.published:.1f} | {ours} | {theirs} |")
     offsets = chosen.pysyd / chosen.numax - 1
     print(f"\nThe median offset is {offsets.median():+.1%}, or {offsets.abs().median():.1%} without its sign.")
-    print(f"A star takes pySYD {theirs_s:.2f} s, and `classify` {1e3 * ours_s:.1f} ms.")
+    print(f"A star takes pySYD {np.median(runs_s) - start_up_s:.2f} s, and `classify` {1e3 * ours_s:.1f} ms.")
 
 
 if __name__ == "__main__":

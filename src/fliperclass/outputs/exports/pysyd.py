@@ -11,7 +11,9 @@ from fliperclass.inputs.ids import is_mission_id
 from fliperclass.outputs.exports.series import Series
 from fliperclass.outputs.exports.target import Target
 
-COMMAND = "pysyd run --sp 0.5"  # its default smoothing of 2.5 µHz wipes out a giant's Δν, and then it crashes
+# Its default smoothing of 2.5 µHz wipes out a giant's Δν, and a star that it cannot fit ends its whole run.
+ONE_STAR = "pysyd run --sp 0.5 --star"
+COMMAND = f"xargs -n 1 {ONE_STAR} < info/todo.txt"
 FINEST_UHZ = 0.1  # its search for Δν fails on giants with the coarse steps of one sector
 
 
