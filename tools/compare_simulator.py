@@ -7,7 +7,6 @@ Real stars whose id has a CRC-32 divisible by 5 are left out, so that they can t
 
 import sys
 import time
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from fliperclass.classes import CLASSES
 from fliperclass.features import measure
 from fliperclass.outputs.plots.style import FP07_LABEL, INK, TEFF_LABEL, styled
 from fliperclass.signal import Segment, segment
+from fliperclass.training.splits import fold_of
 
 OUTPUT = Path(__file__).parents[1] / "docs/images/simulated-and-real.png"
 STARS_A_CLASS = 400
@@ -55,7 +55,7 @@ def measured(name: str, teff: float, curve: fliperclass.LightCurve) -> Star:
 def real_stars(folder: Path, label: str) -> list[Star]:
     group = ROWS[label][0]
     table = pd.read_csv(folder / "labels.csv").query("group == @group and label == @label and clear")
-    table = table[[zlib.crc32(star.encode()) % 5 != 0 for star in table.star_id]]
+    table = table[table.star_id.map(fold_of) != 0]
     files = {path.name.split(".")[0].split("_")[0]: path for path in (folder / group).iterdir()}
     rows = table.sample(min(len(table), STARS_A_CLASS), random_state=0).itertuples()
     return [measured(row.star_id, row.teff, fliperclass.read(files[row.star_id.replace(" ", "")])) for row in rows]

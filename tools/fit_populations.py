@@ -8,7 +8,6 @@ simulator: stars whose id has a CRC-32 divisible by 5, and the odd-numbered RR L
 
 import json
 import sys
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import pandas as pd
 from sklearn.mixture import GaussianMixture
 
 from fliperclass import scaling
+from fliperclass.training.splits import fold_of
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
 OUTPUT = Path(__file__).parents[1] / "src/fliperclass/simulation/populations.json"
@@ -27,7 +27,7 @@ Populations = Iterator[tuple[str, dict[str, pd.Series]]]
 
 def read(folder: Path, name: str) -> pd.DataFrame:
     table = pd.read_csv(folder / f"{name}.csv.gz")
-    return table[[zlib.crc32(star.encode()) % 5 != 0 for star in table.star_id]]
+    return table[table.star_id.map(fold_of) != 0]
 
 
 def read_even(folder: Path, name: str) -> pd.DataFrame:

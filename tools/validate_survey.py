@@ -7,7 +7,6 @@ without any real TESS star.
 """
 
 import argparse
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +16,15 @@ from survey_trials import all_cases
 
 from fliperclass.classes import PAPER_CLASSES
 from fliperclass.pipeline.parallel import count_jobs
+from fliperclass.training import splits
 from fliperclass.training.survey import recipe
 from fliperclass.training.survey.fitting import scaling_of
 
-FOLDS = 5  # the stars of fold 0 were never looked at while the model was designed
 NAMED = {"TIC 261136679": "π Men", "TIC 425935521": "ζ Tuc", "TIC 265488188": "γ Pav", "TIC 303256075": "Polaris"}
 
 
 def fold_of(star_ids) -> np.ndarray:
-    return np.array([zlib.crc32(star_id.encode()) % FOLDS for star_id in star_ids])
+    return np.array([splits.fold_of(star_id) for star_id in star_ids])
 
 
 def answers(model, cases, teff_k=lambda k: k) -> pd.DataFrame:
@@ -137,7 +136,7 @@ def main() -> None:
     def trained_on(chosen):
         return recipe.finished(simulated, real[chosen], scaling, start, seed, jobs)
 
-    by_fold = {fold: trained_on(fold_of(real.star_id) != fold) for fold in range(FOLDS)}
+    by_fold = {fold: trained_on(fold_of(real.star_id) != fold) for fold in range(splits.FOLDS)}
     without_tess = trained_on(np.isin(real.star_id, labels.star_id[labels.group == "kepler"]))
     table = all_answers(by_fold, without_tess, all_cases(stars, arguments.catalogs), labels)
     if arguments.answers:

@@ -1,6 +1,5 @@
 """The survey method on a user's own stars: from nothing, or on top of an existing model."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -22,7 +21,7 @@ from fliperclass.models.survey import SurveyModel
 from fliperclass.signal import segment
 from fliperclass.training.labelled import LabelledStar, warn_left_out
 from fliperclass.training.pieces import random_segment
-from fliperclass.training.splits import held_out, plane
+from fliperclass.training.splits import generator_of, held_out, plane
 from fliperclass.training.survey.extension import extended
 from fliperclass.training.survey.fitting import committee, fresh_layers, lesson_of, scaling_of, taught
 from fliperclass.training.survey.handling import draw_days, lookalike, measured, noisier
@@ -109,7 +108,7 @@ def _views(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
     """The changes are mild, since we cannot know at what point a user's class stops showing."""
     seen, failures = [], []
     for star in stars:
-        rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode(errors="replace"))])
+        rng = generator_of(star.star_id, seed)
         try:
             features = measure(random_segment(star, seed), wide=True)
         except InputError as error:

@@ -1,6 +1,5 @@
 """The shipped survey model: networks learn from the simulator, and then from it and real stars together."""
 
-import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -20,7 +19,7 @@ from fliperclass.models.survey import Scaling, SurveyModel
 from fliperclass.pipeline.parallel import ordered_map
 from fliperclass.signal.sampling import cadence_d
 from fliperclass.training.labelled import labelled_stars
-from fliperclass.training.splits import plane
+from fliperclass.training.splits import generator_of, plane
 from fliperclass.training.survey.fitting import Layers, committee, fresh_layers, lesson_of, scaling_of, taught
 from fliperclass.training.survey.memory import MOST_ANCHORS, memory_of
 from fliperclass.training.survey.real import RealStar, real_view
@@ -94,7 +93,7 @@ def _simulated_task(seed: int, task: int) -> Rows:
 def _views_of(seed: int, star: RealStar) -> Rows:
     """Short-cadence stars are few and show what no others can, so each is seen more often."""
     count = 100 if cadence_d(star.curves[0].time_d) < 0.005 else 30 if star.label == "quiet" and star.clear else 20
-    rng = np.random.default_rng([seed, zlib.crc32(star.star_id.encode())])
+    rng = generator_of(star.star_id, seed)
     return _rows(partial(real_view, star), count if star.clear else count // 4, rng)
 
 
