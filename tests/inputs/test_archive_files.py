@@ -100,6 +100,6 @@ def test_lightkurves_object_and_csv_give_the_files_points(formats, pattern, tmp_
     (path,) = formats.glob(pattern)
     given, ours = lightkurve.read(path), read(path)
     given.to_csv(tmp_path / "saved.csv")
-    for curve in (*as_data(given), read(tmp_path / "saved.csv")):
+    for curve in (as_data(given), read(tmp_path / "saved.csv")):
         assert curve.time_d == pytest.approx(ours.time_d, abs=1e-6)
         assert curve.flux_ppm == pytest.approx(ours.flux_ppm, abs=1.0)  # the CSV has eight digits

@@ -61,7 +61,7 @@ def test_one_star_gives_one_row_in_whatever_form(tmp_path, save, model):
 )
 def test_arrays_of_every_kind(time, flux):
     assert_is_the_star(LightCurve(time, flux))
-    assert_is_the_star(*as_data((time, flux)))
+    assert_is_the_star(as_data((time, flux)))
 
 
 @pytest.mark.parametrize("masked", [np.ma.masked_array, lambda values, mask: Masked(values * u.ct, mask)])
@@ -78,16 +78,14 @@ def test_the_callers_arrays_are_left_alone():
     assert np.array_equal(flux, at_row(5, np.nan, COUNTS), equal_nan=True)
 
 
-def test_tables_and_collections():
+def test_tables():
     import lightkurve
 
     one = lightkurve.LightCurve(time=TIME, flux=COUNTS)
     frame = pd.DataFrame({"time": TIME_D, "flux": COUNTS})
     given = [frame, frame.to_records(), TimeSeries(time=TIME, data={"flux": COUNTS}), one.normalize("ppm")]
-    curves = as_data([*given, lightkurve.LightCurveCollection([one, one])])
-    assert len(curves) == 6
-    for curve in curves:
-        assert_is_the_star(curve)
+    for table in given:
+        assert_is_the_star(as_data(table))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Python objects as light curves. lightkurve's are known by what they hold, so it is never imported."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,22 +12,20 @@ from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
 
 
-def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> list[LightCurve | Spectrum]:
-    """Our own types, tables, periodograms, `(time, flux)` pairs, and any collection of those."""
+def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> LightCurve | Spectrum:
+    """One of our own types, a table, a periodogram or a `(time, flux)` pair."""
     if isinstance(given, LightCurve | Spectrum):
-        return [given]
+        return given
     if is_table(given):
-        return [from_table(given, options)]
+        return from_table(given, options)
     if hasattr(given, "frequency") and hasattr(given, "power"):
-        return [from_table({"frequency": given.frequency, "power": given.power}, options, getattr(given, "meta", {}))]
+        return from_table({"frequency": given.frequency, "power": given.power}, options, getattr(given, "meta", {}))
     if isinstance(given, tuple | list | np.ndarray) and len(given) in (2, 3) and all(map(_is_column, given)):
-        return [from_table(dict(zip(("time", "flux", "flux_err"), given, strict=False)), options)]
-    if not _is_collection(given):
-        raise UsageError(
-            f"a {type(given).__name__} is not a light curve: give paths, a table with time and flux, "
-            "a lightkurve light curve, or fliperclass.LightCurve(time, flux)"
-        )
-    return [data for item in given for data in as_data(item, options)]
+        return from_table(dict(zip(("time", "flux", "flux_err"), given, strict=False)), options)
+    raise UsageError(
+        f"a {type(given).__name__} is not a light curve: give paths, a table with time and flux, "
+        "a lightkurve light curve, or fliperclass.LightCurve(time, flux)"
+    )
 
 
 def from_table(given: Any, options: ReadOptions, keywords: Any = None) -> LightCurve | Spectrum:
@@ -36,12 +33,6 @@ def from_table(given: Any, options: ReadOptions, keywords: Any = None) -> LightC
     data = interpret(table, "", options)
     data.meta.star_id = data.meta.star_id or str(table.header.get("LABEL") or table.header.get("OBJECT") or "")
     return data
-
-
-def _is_collection(given: Any) -> bool:
-    if isinstance(given, str | bytes) or hasattr(given, "ndim") or hasattr(given, "pipeline_mask"):  # a pixel file's
-        return False
-    return isinstance(given, Iterable) or isinstance(getattr(given, "data", None), list)
 
 
 def _is_column(given: Any) -> bool:

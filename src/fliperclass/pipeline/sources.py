@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from fliperclass.errors import InputError
 from fliperclass.inputs import ReadOptions, as_data, find, is_url
+from fliperclass.inputs.tables.memory import is_table
 from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
 
@@ -32,8 +33,7 @@ def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
                 absolute = path if error or is_url(path) else os.path.abspath(path)  # noqa: PTH100
                 yield Source(absolute, named, size, changed_ns, error)
         else:
-            for item in items:
-                yield from _objects(item, options, numbers)
+            yield from (_object(item, f"curve {next(numbers)}", options) for item in items)
 
 
 def _own_copy(data: Data) -> Data:
@@ -43,16 +43,13 @@ def _own_copy(data: Data) -> Data:
     return twin
 
 
-def _objects(item: Any, options: ReadOptions, numbers: Iterator[int]) -> Iterator[Source]:
+def _object(item: Any, name: str, options: ReadOptions) -> Source:
     try:
-        found = as_data(item, options)
+        data = _own_copy(as_data(item, options))
     except InputError as error:
-        yield Source(f"curve {next(numbers)}", True, 0, 0, error)
-        return
-    for data in map(_own_copy, found):
-        name = f"curve {next(numbers)}"
-        data.meta.star_id = data.meta.star_id or name
-        yield Source(name, True, (data.psd if isinstance(data, Spectrum) else data.time_d).nbytes, 0, data)
+        return Source(name, True, 0, 0, error)
+    data.meta.star_id = data.meta.star_id or name
+    return Source(name, True, (data.psd if isinstance(data, Spectrum) else data.time_d).nbytes, 0, data)
 
 
 def _is_path(item: Any) -> bool:
@@ -70,7 +67,7 @@ def flatten(inputs: Any) -> Iterator[Any]:
 
 
 def _is_collection(item: Any) -> bool:
-    if _is_path(item) or isinstance(item, bytes | Mapping) or hasattr(item, "columns"):  # a table is one curve
+    if _is_path(item) or isinstance(item, bytes | Mapping) or is_table(item):  # a table is one curve
         return False
     return isinstance(item, Iterable) or isinstance(getattr(item, "data", None), list)  # as lightkurve's is
 
@@ -79,7 +76,7 @@ def _is_numbers(item: Any) -> bool:
     """A number, or a column of numbers or of astropy times."""
     if isinstance(item, list | tuple):
         return bool(item) and isinstance(item[0], int | float)
-    if hasattr(item, "columns"):  # a table, whose dtype is slow to get
+    if is_table(item) or getattr(item, "ndim", 1) > 1:  # a whole curve
         return False
     kind = getattr(getattr(item, "dtype", None), "kind", "O")
     return isinstance(item, int | float) or hasattr(item, "jd") or kind in "fiu"
