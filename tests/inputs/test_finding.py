@@ -37,6 +37,12 @@ def test_patterns_and_names_that_look_like_them(folder):
     assert found("s 1/b [copy].csv") == [NAMES[1]]
 
 
+def test_a_pattern_in_a_folder_with_brackets(folder, save):
+    save("", "data/run [2]/e.csv")
+    assert found("run [2]/*.csv") == found(folder / "run [2]" / "*") == ["run [2]/e.csv"]
+    assert found("s [0-9]/deep/*") == [NAMES[2]]
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \n\n"])
 def test_a_list_as_people_save_it(folder, save, line_end):
     lines = ["\ufeff# mine", "a.csv", '"s 1"', "data/é.csv", "gone.csv"]  # from here, or from the list's own folder

@@ -121,3 +121,11 @@ def test_an_image_is_no_light_curve(tmp_path):
 def test_an_error_page_under_a_fits_name_is_a_failed_download(save):
     with pytest.raises(InputError, match="download may have failed"):
         read(save("<html>503</html>", "a.fits"))
+
+
+@pytest.mark.parametrize(
+    ("name", "named", "star_id"),
+    [("a.fits", "HD 123", "HD 123"), ("tic5.fits", "HD 123", "TIC 5"), ("a.fits", "None", "a"), ("a.fits", "", "a")],
+)
+def test_a_name_in_the_header_comes_before_the_files(tmp_path, name, named, star_id):
+    assert read(write_fits(tmp_path / name, {"TIME": TIME_D, "FLUX": COUNTS}, OBJECT=named)).meta.star_id == star_id

@@ -115,3 +115,8 @@ def test_sectors_come_once_each_and_in_order_however_they_are_given():
     kepler = LightCurve(300 + np.arange(len(COUNTS)) * 1765.5 / 86400, COUNTS)  # in days since 2454833
     assert best_products([late, early, kepler, late]) == [kepler, early, late]
     assert kepler.time_d[0] == 300 + 2454833 - 2457000
+
+
+def test_rows_of_numbers_and_a_series_are_curves():
+    assert_is_the_star(as_data(np.c_[TIME_D, COUNTS]))
+    assert_is_the_star(as_data(pd.Series(COUNTS, pd.Index(TIME_D, name="time"))))

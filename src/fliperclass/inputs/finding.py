@@ -42,7 +42,10 @@ def _is_star_name(path: str) -> bool:
 
 
 def _matches(pattern: str) -> Iterator[str]:
-    return glob.iglob(os.path.expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
+    """A folder that exists is meant as it is written, though its name may hold brackets."""
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    folder = next((str(p) for p in Path(pattern).parents if p.name and os.path.isdir(p)), "")  # noqa: PTH112
+    return glob.iglob(pattern.replace(folder, glob.escape(folder), 1), recursive=True)  # noqa: PTH207
 
 
 def _check(path: str) -> None:

@@ -61,6 +61,11 @@ def _star_id(header: Header, mission: str) -> str:
     return named
 
 
+def _object_name(header: Header) -> str:
+    name = canonical_id(str(header.get("OBJECT") or ""))
+    return "" if name.lower() in ("none", "unknown", "n/a", "nan") else name
+
+
 def metadata(header: Header, path: str = "") -> Metadata:
     """The id falls back on the file's name; the mission stays empty unless the header states it."""
     mission = _mission(header)
@@ -69,7 +74,7 @@ def metadata(header: Header, path: str = "") -> Metadata:
         sector = int(match[1])
     magnitudes = ("KEPMAG",) if mission in ("Kepler", "K2") else ("TESSMAG", "TMAG", "KEPMAG")
     return Metadata(
-        star_id=_star_id(header, mission) or id_from_name(path),
+        star_id=_star_id(header, mission) or mission_id_in_name(path) or _object_name(header) or id_from_name(path),
         file=path,
         mission=mission,
         sector=None if math.isnan(sector) else int(sector),

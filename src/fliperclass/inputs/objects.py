@@ -20,6 +20,10 @@ def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> LightCurve | Spect
         return from_table(given, options)
     if hasattr(given, "frequency") and hasattr(given, "power"):
         return from_table({"frequency": given.frequency, "power": given.power}, options, getattr(given, "meta", {}))
+    if isinstance(given, np.ndarray) and given.ndim == 2 and len(given) > 3:  # a row a point, as `loadtxt` gives
+        given = given.T
+    if getattr(getattr(given, "index", None), "name", None) and _is_column(given):  # a pandas series
+        return from_table(given.to_frame(given.name or "flux"), options)
     if isinstance(given, tuple | list | np.ndarray) and len(given) in (2, 3) and all(map(_is_column, given)):
         return from_table(dict(zip(("time", "flux", "flux_err"), given, strict=False)), options)
     raise UsageError(
@@ -31,7 +35,7 @@ def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> LightCurve | Spect
 def from_table(given: Any, options: ReadOptions, keywords: Any = None) -> LightCurve | Spectrum:
     table = MemoryTable(given, keywords)
     data = interpret(table, "", options)
-    data.meta.star_id = data.meta.star_id or str(table.header.get("LABEL") or table.header.get("OBJECT") or "")
+    data.meta.star_id = data.meta.star_id or str(table.header.get("LABEL") or "")
     return data
 
 

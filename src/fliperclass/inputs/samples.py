@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,21 +9,18 @@ from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
-from fliperclass.inputs import scales
+from fliperclass.inputs import scales, timing
+from fliperclass.inputs.fillers import measured_points
 from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.options import DAYS_IN
+from fliperclass.inputs.visits import split_visits
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.signal.robust import median, sample
 from fliperclass.units import Floats, Integers
 
-PLACEHOLDERS = frozenset(
-    {0.0, -1.0, -99.0, -99.9, -99.99, -999.0, -9999.0, -99999.0, 99.0, 99.9, 99.99, 99.999, 9999.0}
-)
 LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
 ERROR_SAMPLES = 5
-SHORTEST_BREAK_D, LONGEST_BREAK_D = 0.5, 13.7  # between two sectors or quarters, and within one
-FEWEST_POINTS_A_VISIT = 100
 
 
 @dataclass(slots=True)
@@ -65,12 +61,14 @@ def _keep_good(time: Floats, flux: Floats, raw: Floats, quality: Integers, mask:
 def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
     check_rows(len(samples.time))
     time, flux, raw, rows = _ordered_points(samples)
-    if not samples.from_archive and (measured := _measured(flux)) is not None:
+    if not samples.from_archive and (measured := measured_points(flux)) is not None:
         time, flux, rows, raw = time[measured], flux[measured], rows[measured], None if raw is None else raw[measured]
 
     time_unit = samples.time_unit or scales.infer_time_unit(time)
     if time_unit != "d":
         time *= DAYS_IN[time_unit]
+    elif not samples.from_archive:
+        time = timing.unrounded(time)
     meta.mission = meta.mission or scales.infer_mission(time, meta.star_id)
     if shift := scales.days_to_btjd(time[0], samples.origin_jd, meta.mission) * (time_unit == "d"):
         time += shift
@@ -78,34 +76,11 @@ def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
     unit = samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux)
     visits = [slice(None)]
     if not samples.from_archive and unit not in scales.PPM_IN:
-        visits = _visits(time, flux, None if samples.sectors is None else samples.sectors[rows])
+        visits = split_visits(time, flux, None if samples.sectors is None else samples.sectors[rows])
     errors = [scales.to_ppm(flux[visit], unit) * _typical_error(samples.error, rows[visit]) for visit in visits]
     if raw is not None and not all(_raw_to_ppm(raw[visit]) for visit in visits):
         raw = None
     return LightCurve.from_ppm(time, flux, meta, raw, sorted(errors)[len(errors) // 2])
-
-
-def _visits(time_d: Floats, flux: Floats, sectors: Integers | None) -> list[slice]:
-    """Stretches to normalise each by itself: in another sector, a star has another aperture and other counts."""
-    steps_d = np.diff(time_d)
-    new_sector = np.zeros(len(steps_d), np.bool_) if sectors is None else np.diff(sectors) != 0
-    edges = [0, *(np.flatnonzero(new_sector | (steps_d > SHORTEST_BREAK_D)) + 1), len(time_d)]
-    if len(edges) - 2 > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own
-        return [slice(None)]
-    starts = [
-        edge
-        for before, edge, after in zip(edges, edges[1:], edges[2:], strict=False)
-        if new_sector[edge - 1] or steps_d[edge - 1] > LONGEST_BREAK_D or _leaps(flux[before:edge], flux[edge:after])
-    ]
-    return [slice(*ends) for ends in pairwise([0, *starts, len(time_d)])]
-
-
-def _leaps(before: Floats, after: Floats) -> bool:
-    """Whether two stretches lie further apart than either varies, as no star's do across a day's break."""
-    if min(len(before), len(after)) < FEWEST_POINTS_A_VISIT:
-        return False
-    lower, upper = sorted(np.sort(sample(flux, 100))[[2, -3]].tolist() for flux in (before, after))
-    return upper[0] - lower[1] > max(lower[1] - lower[0], upper[1] - upper[0])
 
 
 def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers]:
@@ -116,28 +91,19 @@ def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, In
     if len(rows) == 0:
         raise InputError(_why_empty(samples))
     time, flux, raw = time[: len(rows)], flux[: len(rows)], raw[: len(rows)]
-    if not rising:
-        order = np.lexsort((flux, time))
-        first = np.flatnonzero(np.diff(time[order], prepend=-np.inf))
-        _check_repeats(flux[order], first)
-        time, flux, rows = time[order[first]], _means(flux[order], first), rows[order[first]]
-        raw = _means(raw[order], first) if has_raw else raw
-    return time, flux, raw if has_raw else None, rows
+    if rising and (samples.from_archive or not timing.is_crowded(time)):
+        return time, flux, raw if has_raw else None, rows
+    order = np.lexsort((flux, time))
+    if (kept := timing.without_overlaps(time)) is not None:
+        order = order[kept[order]]
+    first = timing.moments(time[order], flux[order])
+    own = ~timing.intruders(time[order[first]])
+    raw_means = _means(raw[order], first)[own] if has_raw else None
+    return time[order[first[own]]], _means(flux[order], first)[own], raw_means, rows[order[first[own]]]
 
 
 def _means(values: Floats, first: Integers) -> Floats:
     return np.add.reduceat(values, first) / np.diff(first, append=len(values))
-
-
-def _check_repeats(flux: Floats, first: Integers) -> None:
-    """Rows given twice do no harm, and a few clashes are averaged. Many mean that the times are wrong."""
-    differs = np.diff(flux, prepend=0.0) != 0
-    differs[first] = False
-    if (clashes := np.count_nonzero(differs)) > 0.1 * len(flux):
-        raise InputError(
-            f"has {clashes:,} points that share their time with a different flux: the times are rounded too "
-            "coarsely (as a Julian date in single precision is), or the table holds several stars"
-        )
 
 
 def _why_empty(samples: Samples) -> str:
@@ -148,19 +114,6 @@ def _why_empty(samples: Samples) -> str:
         if not np.isfinite(column).any():
             return f"has no good points: the {what} is NaN or missing in all {rows:,} rows"
     return f"has no good points: each of its {rows:,} rows is NaN or flagged as bad"
-
-
-def _measured(flux: Floats) -> NDArray[np.bool_] | None:
-    """Which points are no stand-in for a gap, such as -999, 99.99 or a run of zeros. None if all are real."""
-    filled = np.zeros(len(flux), np.bool_)
-    for value in PLACEHOLDERS.intersection((float(flux.min()), float(flux.max()))):
-        others = flux[flux != value]
-        if len(others) and np.abs(others - value).min() > 3 * others.std():
-            filled |= flux == value
-    if len(flux) - np.count_nonzero(flux) >= 5:
-        runs = np.convolve(flux == 0, np.ones(5), "valid") == 5
-        filled |= np.convolve(runs, np.ones(5)) > 0
-    return ~filled if 0 < np.count_nonzero(filled) < len(flux) else None
 
 
 def _raw_to_ppm(raw: Floats) -> bool:

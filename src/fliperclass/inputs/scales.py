@@ -13,7 +13,7 @@ from fliperclass.units import SECONDS_PER_DAY, Floats
 
 CADENCES_S = {20.0: "TESS", 120.0: "TESS", 200.0: "TESS", 600.0: "TESS", 1800.0: "TESS"}
 CADENCES_S |= {58.85: "Kepler", 1765.5: "Kepler"}
-LONGEST_CADENCE_S = 3600.0
+LONGEST_CADENCE_S = 3700.0  # an hour, however it was rounded
 KEPLER_YEARS_BKJD = (100.0, 3600.0)
 
 PPM_IN = {"relative": 1e6, "percent": 1e4, "ppt": 1e3, "ppm": 1.0}

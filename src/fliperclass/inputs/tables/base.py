@@ -39,9 +39,12 @@ class Table(ABC):
             return batches[0]
         return {name: np.concatenate([np.empty(0), *(batch[name] for batch in batches)]) for name in wanted}
 
+    def unit(self, name: str) -> str | None:
+        return self.units.get(name)
+
     def label(self, name: str) -> str:
         """A column's name and unit together: either may say what the unit is."""
-        unit = self.units.get(name)
+        unit = self.unit(name)
         return f"{name} ({unit})" if unit else name
 
     def flags(self) -> Any:

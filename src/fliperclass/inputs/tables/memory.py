@@ -34,9 +34,11 @@ class MemoryTable(Table):
         if index := getattr(getattr(table, "index", None), "name", None):  # pandas may hold times or ids there
             self._columns.setdefault(str(index), table.index)
         self.names = list(self._columns)
-        self.units = {name: unit_of(column) for name, column in self._columns.items()}
         meta = keywords or getattr(table, "meta", None)
         self.header = {str(key).upper(): value for key, value in meta.items()} if isinstance(meta, Mapping) else {}
+
+    def unit(self, name: str) -> str | None:
+        return unit_of(self._columns[name])  # only on demand: astropy is slow to spell one
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
         batch = {name: to_floats(self._columns[name], name) for name in numbers}
