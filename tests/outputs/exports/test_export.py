@@ -106,6 +106,12 @@ def test_a_minimum_probability_takes_undetected_stars_too(results, tmp_path):
     assert list(pd.read_csv(tmp_path / "info" / "star_info.csv").numax.isna()) == [False, True]
 
 
+def test_labels_from_vetting_overrule_the_verdicts(results, tmp_path):
+    (tmp_path / "labels.csv").write_text("star_id,label\nTIC 33,solar_like\nTIC 11,eclipsing\nTIC 99,solar_like\n")
+    index = fliperclass.export(results, "pysyd", tmp_path / "run", labels=tmp_path / "labels.csv", jobs=1)
+    assert list(index.star_id) == ["TIC 33"]
+
+
 def test_a_star_that_has_lost_a_file_is_left_out_and_not_cut_short(stars, tmp_path):
     results = classified(shutil.copytree(stars, tmp_path / "copy"))
     (tmp_path / "copy" / "TIC11_2.csv").unlink()
@@ -127,6 +133,7 @@ def test_a_folder_in_use_is_left_alone(results, tmp_path):
         ({"oscillations": "not_detected"}, {}, "nothing to export"),
         ({"files": "gone.csv"}, {}, "no star could be exported"),
         ({}, {"min_probability": 1.5}, "from 0 to 1"),
+        ({}, {"min_probability": 0.5, "labels": "labels.csv"}, "not both"),
         ({}, {"to": "diamonds"}, "choose pysyd or pbjam"),
     ],
 )

@@ -27,7 +27,7 @@ from fliperclass.cli.options import jobs_option, seed_option
 @seed_option
 @jobs_option
 def command(output: Path, **options: Any) -> None:
-    """Map the share of solar-like oscillators that TESS data reveal.
+    """Map the share of oscillators that TESS would find.
 
     Simulates stars from 2 to 4,000 µHz and from magnitude 2 to 15, and tests each in 1, 3 and 13 sectors. The counts
     go to standard output as CSV. Takes a few minutes.

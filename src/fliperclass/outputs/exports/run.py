@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fliperclass.errors import InputError, UsageError
-from fliperclass.inputs import Catalog
+from fliperclass.inputs import Catalog, read_labels
 from fliperclass.outputs.exports import pbjam, pysyd
 from fliperclass.outputs.exports.series import whole_series
 from fliperclass.outputs.exports.target import Target
@@ -33,18 +33,20 @@ def export(
     output: str | os.PathLike[str],
     *,
     min_probability: float | None = None,
+    labels: Any = None,
     catalog: Any = None,
     jobs: int | None = None,
 ) -> pd.DataFrame:
     """Lay out the stars whose oscillations were detected for "pysyd" or "pbjam", in a new or empty folder.
 
-    With `min_probability`, take instead the stars that are at least so likely to be solar-like. `catalog` fills in
-    the `teff`, `teff_err` and `bp_rp` that the results lack. Returns a row for each chosen star: `star_id`, its `name`
-    in the tool, and a `message` that is empty unless the star had to be left out.
+    With `min_probability`, take instead the stars that are at least so likely to be solar-like; with `labels`, a
+    file or table such as the report saves, those labelled `solar_like`. `catalog` fills in the `teff`, `teff_err` and
+    `bp_rp` that the results lack. Returns a row for each chosen star: `star_id`, its `name` in the tool, and a
+    `message` that is empty unless the star had to be left out.
     """
     if to not in TOOLS:
         raise UsageError(f"cannot export to {to!r}: choose {' or '.join(TOOLS)}")
-    table = _chosen(read_results(results), min_probability)
+    table = _chosen(read_results(results), min_probability, labels)
     rows = _completed(table, catalog).to_dict("records")
     index = pd.DataFrame({"star_id": table["star_id"], "name": TOOLS[to].names(list(table["star_id"]))})
     with _drafting(Path(output)) as draft:
@@ -60,8 +62,13 @@ def export(
     return index
 
 
-def _chosen(table: pd.DataFrame, min_probability: float | None) -> pd.DataFrame:
-    if min_probability is None:
+def _chosen(table: pd.DataFrame, min_probability: float | None, labels: Any) -> pd.DataFrame:
+    if labels is not None and min_probability is not None:
+        raise UsageError("choose the stars by labels or by a minimum probability, not both")
+    if labels is not None:
+        chosen = read_labels(labels).lookup(table["star_id"])["label"] == "solar_like"
+        lack = "no star of the results is labelled solar_like"
+    elif min_probability is None:
         chosen, lack = table["oscillations"] == "detected", "no star has detected oscillations; see --min-probability"
     elif _PROBABILITY not in table:
         raise UsageError(f"the results have no column {_PROBABILITY!r}")
