@@ -158,6 +158,28 @@ def test_a_table_saved_again_by_a_spreadsheet(tmp_path, row):
     assert found["flags"] == "" and math.isnan(found["numax"])
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('star_id,class_name,numax,teff,note\nTIC 1,quiet,"41,5",4800,é\n', "cp1252"),
+        ("star_id\tclass_name\tnumax\tteff\nTIC 1\tquiet\t41,5\t4800\n", "utf-16"),
+        ("sep=;\nstar_id;class_name;numax;teff\nTIC 1;quiet;41.5;4800\n", "utf-8"),
+        ("Sector 14,,,\n\nSTAR_ID,CLASS_NAME,NUMAX,Teff\nTIC 1,quiet,41.5,4800\n", "utf-8-sig"),
+        ("star_id,class_name,numax,teff,Teff\nTIC 1,quiet,41.5,4800,5000\n", "utf-8"),
+    ],
+)
+def test_any_locale_encoding_title_or_letter_case(tmp_path, text, encoding):
+    (tmp_path / "out.txt").write_text(text, encoding=encoding)
+    found = read_results(tmp_path / "out.txt")
+    assert found[["star_id", "class_name", "numax", "teff"]].to_numpy().tolist() == [["TIC 1", "quiet", 41.5, 4800]]
+
+
+def test_a_comma_between_thousands_is_not_taken_for_a_decimal_one(tmp_path):
+    (tmp_path / "out.csv").write_text('star_id,class_name,numax,teff\nTIC 1,quiet,41.5,"4,800"\n')
+    with pytest.raises(UsageError, match="4,800"):
+        read_results(tmp_path / "out.csv")
+
+
 def test_paths_may_hold_the_separator():
     paths = ["/a;b/c.fits", "s3://d/e;;.fits", "/f.csv"]
     assert files_of({"files": join_files(paths)}) == paths

@@ -262,6 +262,13 @@ def test_a_row_can_be_made_again_from_the_table_alone(classify, star, tmp_path):
     assert "a.fits" in pipeline.reinspect(row).row["message"]
 
 
+@pytest.mark.parametrize("star_id", ["mean", "NA", "1e5"])
+def test_a_row_is_read_again_whatever_its_id(star, tmp_path, star_id):
+    (row,) = fliperclass.classify(star(tmp_path / "a.fits", 30)).to_dict("records")
+    found = pipeline.reinspect(row | {"star_id": star_id, "teff": 4800.0, "teff_source": "catalog"}).row
+    assert (found["star_id"], found["status"], found["teff"]) == (star_id, "ok", 4800)
+
+
 def test_one_file_loads_no_heavy_library_and_a_redirection_is_no_input(star, tmp_path):
     star(tmp_path / "a.fits", 1)
     with (tmp_path / "out.csv").open("w") as out:

@@ -21,6 +21,8 @@ PAIR = np.array([TIME_D, FLUX])
     ("given", "curves"),
     [
         (PAIR, 1),
+        ([PAIR.T, PAIR.T], 2),
+        (pd.Series(FLUX, pd.Index(TIME_D, name="time")), 1),
         ([list(TIME_D), list(FLUX)], 1),
         ([PAIR, PAIR], 2),
         (np.array([PAIR] * 3), 3),

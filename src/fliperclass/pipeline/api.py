@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas
 
 SMALL_RUN_FILES = 500  # done sooner than workers load the compiled code that this process may hold already
+_STAND_IN = "TIC 1"  # for a row's own id, which a catalogue might refuse or pass over, such as "mean" or "1e5"
 
 
 def classify(
@@ -98,12 +99,14 @@ def reinspect(row: Mapping[str, Any], model: ModelLike | None = None) -> Inspect
     known = {name: row.get(INPUT_PREFIX + name, nan) for name in loaded.description.extra_columns}
     known |= {"mag": row["mag"], "teff_err": row["teff_err"], "bp_rp": row["bp_rp"]}
     known["teff"] = nan if row["teff_source"] == "header" else row["teff"]
-    catalog = {"star_id": [row["star_id"]]} | {name: [value] for name, value in known.items()}
+    catalog = {"star_id": [_STAND_IN]} | {name: [value] for name, value in known.items()}
     settings = Settings.of(loaded, catalog, ReadOptions(**json.loads(row["read_options"] or "{}")))
     group = [Source(path, True, 0, 0) for path in files_of(row)]
     parts = list(read_stars([group], settings.options))
     errors = [error for part in parts for error in part.errors] if group else ["it was not read from a file"]
-    return _inspect(Star(row["star_id"], group, [data for part in parts for data in part.data], errors), settings)
+    found = _inspect(Star(_STAND_IN, group, [data for part in parts for data in part.data], errors), settings)
+    found.row["star_id"] = row["star_id"]
+    return found
 
 
 def model_of(row: Mapping[str, Any]) -> Model:

@@ -69,6 +69,8 @@ def flatten(inputs: Any) -> Iterator[Any]:
 def _is_collection(item: Any) -> bool:
     if _is_path(item) or isinstance(item, bytes | Mapping) or is_table(item):  # a table is one curve
         return False
+    if _holds_numbers(item) and item.ndim < 3:  # so are columns of numbers
+        return False
     return isinstance(item, Iterable) or isinstance(getattr(item, "data", None), list)  # as lightkurve's is
 
 
@@ -78,5 +80,8 @@ def _is_numbers(item: Any) -> bool:
         return bool(item) and isinstance(item[0], int | float)
     if is_table(item) or getattr(item, "ndim", 1) > 1:  # a whole curve
         return False
-    kind = getattr(getattr(item, "dtype", None), "kind", "O")
-    return isinstance(item, int | float) or hasattr(item, "jd") or kind in "fiu"
+    return isinstance(item, int | float) or hasattr(item, "jd") or _holds_numbers(item)
+
+
+def _holds_numbers(item: Any) -> bool:
+    return getattr(getattr(item, "dtype", None), "kind", "O") in "fiu"

@@ -1,8 +1,11 @@
 """Result tables read back, from any of the four formats, as the table that `classify` returns."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 # How each format begins; Parquet keeps its metadata at the end.
 _SIGNS = re.compile(rb"\A(\xef\xbb\xbf)?star_id,files,|%b|%b =" % (FORMAT_KEY.encode(), FITS_FORMAT_KEY.encode()))
 _PEEK_BYTES = 2**16
+_HEADER_WITHIN_LINES = 5000  # ECSV describes each column first
 
 
 def is_result_table(path: str | os.PathLike[str]) -> bool:
@@ -84,27 +88,37 @@ def _typed(values: "pandas.Series") -> "pandas.Series":
 
 
 def _read_text(path: Path) -> tuple["pandas.DataFrame", Any]:
+    """As we write it, or as a spreadsheet saves it again: in any locale, letter case and encoding, under a title."""
     import pandas as pd
 
-    version, n_comments = str(FORMAT), 0
-    with path.open(encoding="utf-8-sig") as file:
-        while (line := file.readline()).startswith("#"):
-            n_comments += 1
-            version = found[1] if (found := re.search(rf"{FORMAT_KEY}: (\d+)", line)) else version
-    separator = max(",;\t ", key=line.count)  # a spreadsheet may have saved it again
-    texts = [name for name, column in COLUMNS.items() if column.kind is str]
-    table = pd.read_csv(
+    with path.open("rb") as start:
+        encoding = json.detect_encoding(start.read(4))
+    with path.open(encoding=encoding, errors="replace") as file:
+        lines = list(islice(file, _HEADER_WITHIN_LINES))
+    place = next((n for n, line in enumerate(lines) if line[0] != "#" and "star_id" in line.lower()), None)
+    if place is None:
+        raise ValueError("it has no column 'star_id'")
+    stated = re.search(rf"{FORMAT_KEY}: (\d+)", "".join(lines[:place]))
+    read = partial(
+        pd.read_csv,
         path,
-        sep=separator,
-        decimal="," if separator == ";" else ".",
-        skiprows=n_comments,
-        dtype=dict.fromkeys(texts, str),
+        encoding=encoding,
+        encoding_errors="replace",
+        sep=max(",;\t ", key=lines[place].count),
+        skiprows=place,
         keep_default_na=False,
         na_values=[""],
-    ).dropna(how="all", ignore_index=True)
-    for name in table.columns.intersection(texts):
+    )
+    sample = read(dtype=str, nrows=100)
+    spelling = str if "star_id" in sample else str.lower  # beside our own spelling, "Teff" is the user's column
+    ours = {name: column for name in sample if (column := column_named(spelling(name)))}
+    texts = [name for name, column in ours.items() if column.kind is str]
+    numbers = "".join(sample[list(ours)].drop(columns=texts).fillna("").to_numpy().ravel())
+    decimal = "," if "," in numbers and "." not in numbers else "."
+    table = read(dtype=dict.fromkeys(texts, str), decimal=decimal).dropna(how="all", ignore_index=True)
+    for name in texts:
         table[name] = table[name].str.replace(ESCAPED, r"\1", regex=True)
-    return table, version
+    return table.rename(columns={name: column.name for name, column in ours.items()}), stated[1] if stated else FORMAT
 
 
 def _read_parquet(path: Path) -> tuple["pandas.DataFrame", Any]:
@@ -128,4 +142,7 @@ def _read_fits(path: Path) -> tuple["pandas.DataFrame", Any]:
     return table, version
 
 
-_READERS = {".csv": _read_text, ".ecsv": _read_text, ".parquet": _read_parquet, ".fits": _read_fits}
+_READERS = dict.fromkeys((".csv", ".ecsv", ".tsv", ".txt"), _read_text) | {
+    ".parquet": _read_parquet,
+    ".fits": _read_fits,
+}
