@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--answers", type=Path, help="write every answer to this CSV file")
     arguments, seed, jobs = parser.parse_args(), 0, count_jobs(None)
     stars, labels = recipe.real_stars(arguments.stars), pd.read_csv(arguments.stars / "labels.csv")
-    simulated, real = recipe.simulated_rows(recipe.SIMULATED_VIEWS, seed, jobs), recipe.real_rows(stars, seed, jobs)
+    simulated, real = recipe.simulated_rows(seed, jobs), recipe.real_rows(stars, seed, jobs)
     scaling = scaling_of(simulated)
     start = recipe.schooled(simulated, scaling, seed, jobs)
 

@@ -10,7 +10,10 @@ from curves import curve, eclipses, noise, sine, times
 import fliperclass
 from fliperclass import simulation
 from fliperclass.classes import PAPER_CLASSES
+from fliperclass.features.wide import INPUTS
 from fliperclass.metadata import Metadata
+from fliperclass.models.evidence import combined
+from fliperclass.models.rules import Grouping
 
 
 def star(flux_of, cadence_s=1800.0, teff=np.nan, seed=0, **more):
@@ -129,9 +132,21 @@ def test_a_ruined_sector_does_not_spoil_the_good_ones():
     assert "segments_disagree" in row["flags"]
 
 
+@pytest.mark.parametrize("hours", [3, 8, 20])
+def test_a_lone_deep_eclipse_is_a_binary(hours):
+    assert rows(star(lambda t: np.roll(eclipses(t, 40, 200_000, hours), 250))).class_name[0] == "eclipsing"
+
+
 def test_a_wide_binary_need_not_eclipse_in_every_sector():
-    eclipsing = star(lambda t: eclipses(t, 40, 200_000, 12))
-    assert rows(sectors([eclipsing, star(np.zeros_like, seed=1), eclipsing])).class_name[0] == "eclipsing"
+    eclipsing = star(lambda t: np.roll(eclipses(t, 40, 200_000, 12), 250))
+    between = [star(np.zeros_like, seed=seed) for seed in range(1, 11)]
+    assert rows(sectors([eclipsing, *between, eclipsing])).class_name[0] == "eclipsing"
+
+
+def test_many_doubtful_sectors_do_not_make_a_certainty():
+    by_segment, classes = np.tile([0.5, 0.45, 0.05], (50, 1)), ["quiet", "rotation", "unknown"]
+    grouping = Grouping(np.zeros(50, int), np.array([0]), np.full(50, 0.02))
+    assert combined(by_segment, np.zeros((50, len(INPUTS))), grouping, classes).max() < 0.7
 
 
 def test_draws_keep_a_clear_class():

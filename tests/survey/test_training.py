@@ -57,7 +57,8 @@ def test_an_extra_column_tells_classes_apart_that_look_alike():
 
 
 def test_a_base_model_learns_new_classes_and_keeps_its_own(toys):
-    model, rng = fliperclass.train(*toys, base="survey"), np.random.default_rng(1)
+    with pytest.warns(UserWarning, match="new classes: fast, slow"):
+        model, rng = fliperclass.train(*toys, base="survey"), np.random.default_rng(1)
     assert fliperclass.classify(new_toys(), model=model).class_name.tolist() == ["slow", "fast"] * 10
     stars = [simulation.draw_star(label, rng) for label in simulation.LABELS * 12]
     curves = [simulation.observe(s, simulation.Observation(tmag=s.tmag), rng).curve for s in stars]
@@ -71,8 +72,9 @@ def test_one_class_is_too_few(toys):
 
 
 def test_the_recipe_learns_and_gives_one_model_at_any_jobs(shared, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe, "SIMULATED_VIEWS", 800)
-    monkeypatch.setattr(recipe, "_VIEWS_A_TASK", 400)
+    monkeypatch.setattr(recipe, "SIMULATED_VIEWS", 900)
+    monkeypatch.setattr(recipe, "_WIDE_BINARY_VIEWS", 100)
+    monkeypatch.setattr(recipe, "_VIEWS_A_TASK", 100)
     monkeypatch.setattr(recipe, "_PASSES_ON_SIMULATED", 8)
     monkeypatch.setattr(recipe, "_PASSES_ON_ALL", 4)
     (tmp_path / "labels.csv").symlink_to(shared / "stars" / "labels.csv")

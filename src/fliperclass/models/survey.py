@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.errors import UsageError
-from fliperclass.features.wide import INPUTS
+from fliperclass.features.wide import COLUMN, INPUTS
 from fliperclass.features.wide.assemble import fliper_inputs
 from fliperclass.models.evidence import combined
 from fliperclass.models.model import Description, Model, Prediction, Star
@@ -17,7 +17,6 @@ from fliperclass.models.rules import Grouping, draw_generator, draw_teff
 from fliperclass.units import Floats, Mask
 
 ANCHOR_STEPS = 25  # anchors are stored as bytes, in 25ths of a standard deviation
-_COLUMN = {name: column for column, name in enumerate(INPUTS)}
 _HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
 _NOT_IF_ERASED = ("quiet", "solar_like")
 
@@ -90,9 +89,9 @@ class SurveyModel(Model):
         grouping, segments = Grouping.of(stars), [segment for star in stars for segment in star]
         wide = np.array([segment.wide for segment in segments])
         by_segment = self.by_segment(wide, teff_k[grouping.star], extra[grouping.star])
-        probabilities = combined(by_segment, 10 ** wide[:, _COLUMN["cadence"]], grouping, classes)
+        probabilities = combined(by_segment, wide, grouping, classes)
         best = np.array(classes)[probabilities.argmax(axis=1)]
-        marks = np.array([[segment.hybrid for segment in segments], wide[:, _COLUMN["erased"]] > 0], dtype=float)
+        marks = np.array([[segment.hybrid for segment in segments], wide[:, COLUMN["erased"]] > 0], dtype=float)
         hybrid, erased = grouping.mean(marks.T).T >= 0.5
         raised: dict[str, Mask] = {
             "no_teff": np.isnan(teff_k) & self.uses_teff,
@@ -112,7 +111,7 @@ class SurveyModel(Model):
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
         doubt = np.clip(4 * (strangeness(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
-        barred = (wide[:, _COLUMN["erased"], None] > 0) & np.array([name in _NOT_IF_ERASED for name in classes])
+        barred = (wide[:, COLUMN["erased"], None] > 0) & np.array([name in _NOT_IF_ERASED for name in classes])
         lost = probabilities * np.maximum(doubt[:, None], barred)
         probabilities -= lost
         probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
@@ -127,8 +126,7 @@ class SurveyModel(Model):
             power = fliper.values + fliper.noise + fliper.errors * rng.standard_normal((draws, 4))
             wide[len(star) + s :: len(star), :4] = fliper_inputs(power.ravel(), fliper.floor).reshape(draws, 4)
         by_segment = self.by_segment(wide, teffs[grouping.star], self._extra(extra, 1).repeat(len(wide), axis=0))
-        cadence_s = 10 ** wide[:, _COLUMN["cadence"]]
-        best = combined(by_segment, cadence_s, grouping, self.description.classes).argmax(axis=1)
+        best = combined(by_segment, wide, grouping, self.description.classes).argmax(axis=1)
         return float(np.mean(best[1:] == best[0]))
 
     def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:

@@ -43,11 +43,12 @@ _GROUPS: tuple[Inputs, ...] = (
     bands.HIGH_INPUTS,
 )
 INPUTS: Inputs = {name: words for group in _GROUPS for name, words in group.items()}
+COLUMN = {name: column for column, name in enumerate(INPUTS)}
 _TREND, _WHOLE, _CALM, _REST, _SCALES, _DIPS, _MAIN, _OTHERS, _LOW, _HIGH, _COUNT = accumulate(map(len, _GROUPS))
 _FLARES = _DIPS + len(events.INPUTS) // 2
 _LOWEST_FLOOR = 1e-6  # ppm²/µHz; keeps a curve without any noise finite
 _FOLDS_WELL = -0.3  # log10 of the share of the variance that the main peak and its harmonics leave
-_LEFT = _MAIN + list(main_peak.INPUTS).index("left_by_harmonics")
+_LEFT = COLUMN["left_by_harmonics"]
 
 
 def wide_inputs(given: Segment, fliper: Fliper) -> tuple[Floats, float, bool]:

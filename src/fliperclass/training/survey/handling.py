@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from fliperclass.features import measure
 from fliperclass.features.summary import Features
-from fliperclass.features.wide import INPUTS
+from fliperclass.features.wide import COLUMN
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import Segment, random_piece, segment
 from fliperclass.simulation import Observed
@@ -21,7 +21,6 @@ from fliperclass.units import Mask
 SPECTRUM_SHARE = 0.06
 _THINNED_SHARE = _FLATTENED_SHARE = 0.04
 _SLOW_CLASSES = ("lpv", "cepheid", "rotation")  # nobody flattens these
-_ERASED = list(INPUTS).index("erased")
 
 
 def draw_days(rng: Generator) -> float:
@@ -56,7 +55,7 @@ def judged(label: str, seen: Observed, rng: Generator) -> tuple[Features, Chance
     piece = segment(seen.curve)
     features, chances = measured(piece, rng), what_shows(label, seen, piece)
     assert features.wide is not None
-    if features.wide[_ERASED] and label in _SLOW_CLASSES:
+    if features.wide[COLUMN["erased"]] and label in _SLOW_CLASSES:
         chances = {label: 1.0}  # the raw flux shows it
     return features, chances
 

@@ -24,12 +24,13 @@ from fliperclass.training.survey.fitting import Layers, committee, fresh_layers,
 from fliperclass.training.survey.memory import MOST_ANCHORS, memory_of
 from fliperclass.training.survey.real import RealStar, real_view
 from fliperclass.training.survey.rows import Rows, View
-from fliperclass.training.survey.simulated import simulated_view
+from fliperclass.training.survey.simulated import simulated_view, wide_binary_view
 from fliperclass.version import __version__
 
 NAMES = list(CLASSES)
-SIMULATED_VIEWS = 160_000
+SIMULATED_VIEWS = 168_000
 MEMBERS = 4
+_WIDE_BINARY_VIEWS = 8000  # the last of them
 _VIEWS_A_TASK = 2000
 _ROWS_A_PASS = 100_000
 _PASSES_ON_SIMULATED, _PASSES_ON_ALL = 25, 20
@@ -37,7 +38,7 @@ _PASSES_ON_SIMULATED, _PASSES_ON_ALL = 25, 20
 
 def rebuild_survey(folder: Path, seed: int, jobs: int) -> SurveyModel:
     stars = real_stars(folder)
-    simulated, real = simulated_rows(SIMULATED_VIEWS, seed, jobs), real_rows(stars, seed, jobs)
+    simulated, real = simulated_rows(seed, jobs), real_rows(stars, seed, jobs)
     scaling = scaling_of(simulated)
     model = finished(simulated, real, scaling, schooled(simulated, scaling, seed, jobs), seed, jobs)
     model.description.training["stars"] = dict(Counter(star.label for star in stars))
@@ -60,8 +61,8 @@ def real_stars(folder: Path) -> list[RealStar]:
     return sorted(stars, key=lambda star: star.star_id)
 
 
-def simulated_rows(count: int, seed: int, jobs: int) -> Rows:
-    return Rows.joined(ordered_map(partial(_simulated_task, seed), range(count // _VIEWS_A_TASK), jobs))
+def simulated_rows(seed: int, jobs: int) -> Rows:
+    return Rows.joined(ordered_map(partial(_simulated_task, seed), range(SIMULATED_VIEWS // _VIEWS_A_TASK), jobs))
 
 
 def real_rows(stars: Sequence[RealStar], seed: int, jobs: int) -> Rows:
@@ -87,7 +88,8 @@ def finished(simulated: Rows, real: Rows, scaling: Scaling, start: list[Layers],
 
 
 def _simulated_task(seed: int, task: int) -> Rows:
-    return _rows(simulated_view, _VIEWS_A_TASK, np.random.default_rng([seed, task]))
+    wide = task * _VIEWS_A_TASK >= SIMULATED_VIEWS - _WIDE_BINARY_VIEWS
+    return _rows(wide_binary_view if wide else simulated_view, _VIEWS_A_TASK, np.random.default_rng([seed, task]))
 
 
 def _views_of(seed: int, star: RealStar) -> Rows:

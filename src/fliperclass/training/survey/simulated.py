@@ -48,6 +48,15 @@ def simulated_view(rng: Generator) -> View:
     return View(*judged(label, seen, rng), star.catalog_teff, weight=_weight(star))
 
 
+def wide_binary_view(rng: Generator) -> View:
+    """Catalogues hold too few binaries that eclipse only once or twice in a sector to tell them from faults."""
+    while (star := draw_star("eclipsing", rng, "detached")).period_d < 10:
+        pass
+    if rng.random() < 0.5:
+        star.parts = {"eclipses": star.parts["eclipses"]}
+    return View(*judged("eclipsing", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+
+
 def _weight(star: SimulatedStar) -> float:
     """Where two classes look alike, the answer should be the one that is common in TESS's sky."""
     if star.label == "cepheid" and star.period_d < 1:
