@@ -145,3 +145,22 @@ def test_every_spelling_of_an_id_is_one_star(catalogue, number, between):
 )
 def test_ids_in_file_names(name, star_id):
     assert id_from_name(name) == star_id
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,name,Teff,Tmag\n2,TIC 1,5800,9\n1,TIC 2,4900,9\n",
+        "id,target,Teff\n2,TIC 1,5800\n1,TIC 2,4900\n",
+        "ID,name,Teff,Tmag\n1,pi Men,5800,9\n2,zet Tuc,4900,9\n",
+        "ID,name,Teff\nTIC 1,pi Men,5800\nTIC 2,zet Tuc,4900\n",
+        "filename,Teff\ndata/tic1.csv,5800\ntic2.fits,4900\n",
+    ],
+)
+def test_the_column_that_holds_the_ids_is_found(save, content):
+    assert Catalog.read(save(content)).lookup(["TIC 1", "TIC 2"])["teff"].tolist() == [5800, 4900]
+
+
+def test_a_class_may_be_given_by_its_title(save):
+    labels = read_labels(save("tic,label\n1,δ Scuti\n2,Eclipsing binary\n"))
+    assert labels.lookup(["TIC 1", "TIC 2"])["label"].tolist() == ["delta_scuti", "eclipsing"]

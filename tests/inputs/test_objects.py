@@ -120,3 +120,7 @@ def test_sectors_come_once_each_and_in_order_however_they_are_given():
 def test_rows_of_numbers_and_a_series_are_curves():
     assert_is_the_star(as_data(np.c_[TIME_D, COUNTS]))
     assert_is_the_star(as_data(pd.Series(COUNTS, pd.Index(TIME_D, name="time"))))
+
+
+def test_one_error_serves_all_points():
+    assert LightCurve(TIME_D, COUNTS, 1.2).error_ppm == pytest.approx(100)

@@ -175,6 +175,8 @@ REFUSED = {
     "is cut short": f"{PLAIN}160",
     "cannot be normalised": csv_text({"time": TIME_D, "flux (e-/s)": COUNTS - 13_000}),
     "counts must be above zero": csv_text({"time": TIME_D, "flux": -COUNTS}),
+    "scaled to a range": csv_text({"time": TIME_D, "flux": (PPM - PPM.min()) / np.ptp(PPM)}),
+    "or scatter of 1": csv_text({"time": TIME_D, "flux": (PPM - PPM.mean()) / PPM.std(ddof=1)}),
     "rounded too coarsely": csv_text({"time": JD.astype("f4"), "flux": COUNTS}),
     "V and g in Filter": csv_text({"time": TIME_D, "mag": MAG + SECOND, "Filter": np.where(SECOND, "V", "g")}),
     "1 and 2 in tic": csv_text({"tic": 1 + SECOND, "time": TIME_D, "flux": COUNTS}),

@@ -84,6 +84,11 @@ def test_times_that_really_are_round_stay(share):
     assert LightCurve(time_d, star(time_d), time_unit="d").time_d == pytest.approx(time_d, abs=1e-6)
 
 
+def test_random_times_are_all_kept():
+    time_d = np.sort(np.random.default_rng(7).uniform(1500, 1527, 3000))
+    assert np.array_equal(LightCurve(time_d, star(time_d)).time_d, time_d)
+
+
 def test_hourly_bins_are_in_days():
     time_d = 1500 + np.arange(600) / 23.9999
     assert LightCurve(time_d, star(time_d)).time_d == pytest.approx(time_d)

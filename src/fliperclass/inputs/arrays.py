@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import names
 from fliperclass.inputs.ids import canonical_id
@@ -20,6 +22,8 @@ def checked_curve(
     ReadOptions(flux_unit=flux_unit, time_unit=time_unit)
     if flux_unit == "psd" or time_unit not in (None, *DAYS_IN):
         raise UsageError("those are the units of a spectrum, not of a light curve")
+    if flux_err is not None and np.ndim(flux_err) == 0:  # one for all points
+        flux_err = flux_err * np.ones(np.shape(flux))
     given = {"time": time, "flux": flux, "flux_err": flux_err, "raw_flux": raw_flux}
     table = MemoryTable({name: values for name, values in given.items() if values is not None})
     meta = _metadata(**star)

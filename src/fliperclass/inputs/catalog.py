@@ -15,7 +15,7 @@ from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs.catalog_ids import BARE, NAMES, join_id, parse_ids, split_id
 from fliperclass.inputs.header import MISSION_OF
-from fliperclass.inputs.ids import canonical_id, file_name
+from fliperclass.inputs.ids import canonical_id, file_name, is_mission_id
 from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
 from fliperclass.inputs.tables.cells import BLANKS, unwrap
@@ -34,6 +34,7 @@ _RANGES = {
     "numax": (1e-9, 1e6),
     "logg": (-5, 15),
 }
+_TITLES = {star_class.title.lower(): name for name, star_class in CLASSES.items()}
 _BLUE, _RED = "gaiabp", "gaiarp"  # the TIC has the colour as two magnitudes
 _ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in MISSION_OF))
 
@@ -192,6 +193,9 @@ def _id_columns(table: Table, name: str) -> dict[str, str]:
     found = {by_key[key]: ID_COLUMNS[key] for key in (*_ID_PREFERENCE, *ID_COLUMNS) if key in by_key}
     if not found:
         raise InputError(f"has no column of ids (star_id, tic, kic, epic or ID) among {', '.join(table.names[:20])}")
+    if "id" in by_key and (spelled := _spelled_ids(table, [column for column in found if not found[column]])):
+        del found[by_key["id"]]  # beside ids such as TIC 123, it numbers the rows
+        found, by_key = {spelled: BARE} | found, {key: column for key, column in by_key.items() if key != "id"}
     # MAST calls the TIC number `ID`. A TESS magnitude beside it, or the file's name, says whose it is.
     in_name = re.search(r"(?<![a-z])(tic|kic|epic)(?![a-uw-z])", name.lower())
     hint = "TIC" if by_key.keys() & {"tmag", "tessmag"} else in_name[1].upper() if in_name else BARE
@@ -203,6 +207,13 @@ def _id_columns(table: Table, name: str) -> dict[str, str]:
     }
 
 
+def _spelled_ids(table: Table, columns: list[str]) -> str | None:
+    """Of several columns that name no catalogue, the first whose cells do."""
+    batch = next(table.batches([], columns), {}) if len(columns) > 1 else {}
+    cells = {column: filter(None, batch[column][:100].to_pylist()) for column in batch}
+    return next((column for column in cells if any(is_mission_id(canonical_id(c)) for c in cells[column])), None)
+
+
 def _label_codes(column: Any, labels: dict[str, int]) -> Floats:
     cells = column.to_pylist()
     codes = {cell: labels.setdefault(_label(cell or ""), len(labels)) or np.nan for cell in dict.fromkeys(cells)}
@@ -210,9 +221,9 @@ def _label_codes(column: Any, labels: dict[str, int]) -> Floats:
 
 
 def _label(cell: str) -> str:
-    """Our own classes may be spelled freely, as in "Solar-like". Other labels stay as they are."""
+    """Our own classes may be spelled freely, as in "Solar-like" or "δ Scuti". Other labels stay as they are."""
     cell = unwrap(cell)
-    ours = re.sub(r"[\s-]+", "_", cell.lower())
+    ours = _TITLES.get(cell.lower(), re.sub(r"[\s-]+", "_", cell.lower()))
     return ours if ours in CLASSES or ours in KEPLER_GROUPS else "" if cell in BLANKS else cell
 
 

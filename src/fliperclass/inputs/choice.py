@@ -9,7 +9,8 @@ from fliperclass.inputs import names as naming
 from fliperclass.inputs.options import NotALightCurve, ReadOptions
 from fliperclass.inputs.products import Product, recognise
 
-_STAR_COLUMNS = [key for key in naming.ID_COLUMNS if key not in ("id", "name", "source")]  # those may vary by row
+_MAY_VARY = ("id", "name", "source", "file", "filename")  # from row to row of one light curve
+_STAR_COLUMNS = [key for key in naming.ID_COLUMNS if key not in _MAY_VARY]
 
 
 class Choice(NamedTuple):

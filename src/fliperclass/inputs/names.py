@@ -57,7 +57,8 @@ BAND_COLUMNS = ("filter", "filtercode", "photfilter", "band", "passband", "bandp
 
 ID_COLUMNS = _lookup(  # the catalogue that a column's bare numbers belong to
     {
-        "": "starid id star name starname target targetid targetname object objectid objectname identifier mainid",
+        "": "starid id star name starname target targetid targetname object objectid objectname identifier mainid"
+        " file filename",
         "TIC": "tic ticid ticnumber ticno idtic tid tessid",
         "KIC": "kic kicid kicnumber kepid keplerid kickeplerid",
         "EPIC": "epic epicid epicnumber k2id",

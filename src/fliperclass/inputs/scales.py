@@ -73,6 +73,11 @@ def infer_flux_unit(flux: Floats, named_flux: bool) -> str:
     centre, spread = median(flux), float(flux.std())
     if spread == 0:
         return "counts" if centre > 0 else "ppm"
+    if (abs(spread - 1) < 2e-3 and abs(flux.mean()) < 1e-4) or (flux.max() == 1 and flux.min() in (0, -1)):
+        raise InputError(
+            "has fluxes scaled to a range or scatter of 1, which hides their amplitude: "
+            "give the flux as it was before, or --flux-unit if that is chance"
+        )
     if abs(centre) < spread and np.count_nonzero(flux < 0) > 0.02 * len(flux):
         return _unit_about_zero(flux, spread, named_flux)
     if centre <= 0 or (not named_flux and centre < FAINTEST_MAG and not NORMALISED[0] < centre < NORMALISED[1]):

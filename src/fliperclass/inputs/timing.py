@@ -68,9 +68,17 @@ def moments(time: Floats, flux: Floats) -> Integers:
 
 def _clustered(steps: Floats) -> Mask:
     """The steps within pairs, or slightly larger clusters, of points that all but coincide."""
-    near = steps < 0.1 * np.quantile(steps, 0.8) if len(steps) else steps < 0
+    if len(steps) < FEWEST_POINTS_A_RUN:
+        return np.zeros(len(steps), np.bool_)
+    usual = float(np.quantile(steps, 0.8))
+    near = steps < 0.1 * usual
     cluster = np.cumsum(~near)
-    return near & (np.bincount(cluster, near)[cluster] < _LARGEST_CLUSTER)
+    by_chance = near.mean() < 0.25 and not _is_strict(steps, usual)  # as among random times
+    return near & (np.bincount(cluster, near)[cluster] < _LARGEST_CLUSTER) & (not by_chance)
+
+
+def _is_strict(steps: Floats, step: float) -> bool:
+    return bool(np.mean(abs(steps - step) < _STRICT * step) > 0.5)
 
 
 def is_crowded(time: Floats) -> bool:
@@ -82,7 +90,7 @@ def is_crowded(time: Floats) -> bool:
 def intruders(time: Floats) -> Mask:
     """Points between those of a strict cadence: a slower product of the same days, sorted in among them."""
     step = typical_step(time)
-    if len(time) < FEWEST_POINTS_A_RUN or np.mean(abs(np.diff(time) - step) < _STRICT * step) < 0.5:
+    if len(time) < FEWEST_POINTS_A_RUN or not _is_strict(np.diff(time), step):
         return np.zeros(len(time), np.bool_)
     in_step = np.minimum(_distance(time - step, time), _distance(time + step, time)) < _STRICT * step
     return ~in_step & (_distance(time, time[in_step]) < 0.9 * step)

@@ -38,7 +38,7 @@ class MemoryTable(Table):
         self.header = {str(key).upper(): value for key, value in meta.items()} if isinstance(meta, Mapping) else {}
 
     def unit(self, name: str) -> str | None:
-        return unit_of(self._columns[name])  # only on demand: astropy is slow to spell one
+        return super().unit(name) or unit_of(self._columns[name])  # on demand: astropy is slow to spell one
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
         batch = {name: to_floats(self._columns[name], name) for name in numbers}
