@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fliperclass.classes import CLASSES
-from fliperclass.outputs.columns import result_columns
+from fliperclass.results.columns import result_columns
 
 
 def made_up_table(count, seed=0):

@@ -15,7 +15,7 @@ from pages import rewrite
 from survey_trials import all_cases
 
 from fliperclass.classes import PAPER_CLASSES
-from fliperclass.pipeline.parallel import count_jobs
+from fliperclass.parallel import count_jobs
 from fliperclass.training import splits
 from fliperclass.training.survey import recipe
 from fliperclass.training.survey.fitting import scaling_of

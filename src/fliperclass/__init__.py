@@ -25,12 +25,12 @@ if TYPE_CHECKING:  # what editors and type checkers see; a test holds it to the 
     from fliperclass.outputs.plots.drawing import plot as plot
     from fliperclass.outputs.plots.drawing import save_plots as save_plots
     from fliperclass.outputs.report import report as report
-    from fliperclass.outputs.tables import read_results as read_results
-    from fliperclass.outputs.tables import write_table as write_table
     from fliperclass.paper import reproduce as reproduce
     from fliperclass.pipeline import classify as classify
     from fliperclass.pipeline.stages import fliper as fliper
     from fliperclass.pipeline.stages import power_spectrum as power_spectrum
+    from fliperclass.results import read_results as read_results
+    from fliperclass.results import write_table as write_table
     from fliperclass.simulation.files import simulate as simulate
     from fliperclass.spectrum import Spectrum as Spectrum
     from fliperclass.training.api import train as train
@@ -46,8 +46,8 @@ else:
         "plot": "outputs.plots.drawing",
         "save_plots": "outputs.plots.drawing",
         "report": "outputs.report",
-        "read_results": "outputs.tables",
-        "write_table": "outputs.tables",
+        "read_results": "results",
+        "write_table": "results",
         "train": "training.api",
         "evaluate": "evaluation.results",
         "load_model": "models",

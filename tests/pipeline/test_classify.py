@@ -12,8 +12,8 @@ from astropy.io import fits
 import fliperclass
 from fliperclass import pipeline, seismology
 from fliperclass.models import load_model
-from fliperclass.outputs.tables import files_of, read_results
 from fliperclass.pipeline import grouping
+from fliperclass.results import files_of, read_results
 
 
 def table_of(result):

@@ -12,7 +12,7 @@ from fliperclass.evaluation.scores import group_of, in_class_order, score
 from fliperclass.evaluation.text import ids_differ
 from fliperclass.inputs import read_labels
 from fliperclass.inputs.ids import is_mission_id
-from fliperclass.outputs.tables import read_results
+from fliperclass.results import read_results
 from fliperclass.units import Floats, Mask
 
 MAD_TO_SIGMA = 1.4826

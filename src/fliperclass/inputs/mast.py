@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from fliperclass.atomic import replacing
 from fliperclass.errors import InputError
 from fliperclass.inputs.header import metadata, number
 from fliperclass.inputs.ids import mission_id_in_name
@@ -15,7 +16,6 @@ from fliperclass.inputs.reading import CACHE_NAME, TIC_NOTE
 from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import open_table
 from fliperclass.inputs.tables.fits_view import BLOCK_BYTES
-from fliperclass.outputs.atomic import replacing
 
 _TARGET_NAMES = {"TIC": "{}", "KIC": "kplr{:09}", "EPIC": "ktwo{:09}"}  # a padded TIC number finds nothing
 _PROVENANCES = {"TIC": ["SPOC", "TESS-SPOC", "QLP"], "KIC": ["Kepler"], "EPIC": ["K2", "EVEREST", "K2SFF"]}

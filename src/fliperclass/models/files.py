@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fliperclass.atomic import check_writable, replacing
 from fliperclass.errors import UsageError
 from fliperclass.models.model import Description, Model
-from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.version import __version__
 
 FORMAT = 1

@@ -10,7 +10,7 @@ from fliperclass.errors import UsageError
 from fliperclass.models.forest import Forest
 from fliperclass.models.model import Description, Model, Prediction, Star
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
-from fliperclass.outputs.columns import FLIPER_COLUMNS
+from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.units import Floats, Mask
 
 TEFF = len(FLIPER_COLUMNS)  # columns of a row of inputs: the FliPer values, Teff, then any extra columns

@@ -1,1 +1,1 @@
-"""What a run leaves behind: tables, plots, the report and exports."""
+"""What is made from results: plots, the report and exports."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from fliperclass.atomic import check_writable, replacing
 from fliperclass.errors import UsageError
-from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.outputs.plots.style import styled
 from fliperclass.paper import experiments, figures
 from fliperclass.paper.tables import markdown

@@ -13,9 +13,9 @@ from fliperclass.evaluation.scores import group_of, score, score_counts
 from fliperclass.models import load_model
 from fliperclass.models.paper import PaperModel
 from fliperclass.models.rules import TEFF_ERROR_K, answers
-from fliperclass.outputs.columns import FLIPER_COLUMNS
 from fliperclass.paper import published
-from fliperclass.pipeline.parallel import count_jobs
+from fliperclass.parallel import count_jobs
+from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.spectrum import Spectrum
 from fliperclass.training.paper import classes_given, fit, score_on
 from fliperclass.training.sample import Example, Sample

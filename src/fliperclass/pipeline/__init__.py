@@ -10,7 +10,7 @@ __all__ = ["Inspection", "Star", "classify", "inspect", "model_of", "reinspect",
 
 
 def __getattr__(name: str) -> Any:
-    """Load on first use, so that `pipeline.parallel` can be had without the readers and the models."""
+    """Load on first use, so that `pipeline.stages` can be had without the models."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.api"), name)

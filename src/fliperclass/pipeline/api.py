@@ -11,13 +11,13 @@ from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
 from fliperclass.models import SHIPPED_MODELS, Model, load_model
 from fliperclass.models.files import ModelLike
-from fliperclass.outputs.columns import INPUT_PREFIX
-from fliperclass.outputs.tables import as_frame, files_of
 from fliperclass.pipeline.grouping import Star, read_stars, stars
 from fliperclass.pipeline.run import run
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import Inspection, answer, measure
+from fliperclass.results import as_frame, files_of
+from fliperclass.results.columns import INPUT_PREFIX
 
 if TYPE_CHECKING:
     import pandas

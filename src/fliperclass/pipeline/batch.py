@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from fliperclass.inputs.ids import id_from_name, is_mission_id
-from fliperclass.outputs.columns import Row
-from fliperclass.outputs.tables.records import line_format
 from fliperclass.pipeline import rows
 from fliperclass.pipeline.grouping import Group, Star, expected_id, read_stars
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import answer, measure
+from fliperclass.results.columns import Row
+from fliperclass.results.records import line_format
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
 STEP_STARS = 64

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from fliperclass.errors import UsageError, import_extra
-from fliperclass.pipeline.parallel import prepare_worker
+from fliperclass.parallel import prepare_worker
 from fliperclass.version import __version__
 
 CONNECT_TIMEOUT_S = 10

@@ -10,8 +10,8 @@ from typing import Any
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
 from fliperclass.inputs.ids import file_name, id_from_name, is_mission_id, mission_id_in_name
-from fliperclass.outputs.tables import is_result_table
 from fliperclass.pipeline.sources import Data, Source, sources
+from fliperclass.results import is_result_table
 
 READS_AT_ONCE = 32  # of remote files, in each process
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fliperclass.errors import UsageError
-from fliperclass.outputs.tables import is_result_table
 from fliperclass.pipeline.sources import Source
+from fliperclass.results import is_result_table
 
 
 class OwnFiles:

@@ -10,11 +10,11 @@ from fliperclass.features import combine
 from fliperclass.features.summary import Features
 from fliperclass.inputs.ids import file_name
 from fliperclass.lightcurve import LightCurve
-from fliperclass.outputs.columns import INPUT_PREFIX, Row
-from fliperclass.outputs.tables.records import files_of, join_files
 from fliperclass.pipeline.grouping import Star
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Data
+from fliperclass.results.columns import INPUT_PREFIX, Row
+from fliperclass.results.records import files_of, join_files
 from fliperclass.seismology import Seismic
 from fliperclass.signal.segment import Segment
 from fliperclass.units import Floats

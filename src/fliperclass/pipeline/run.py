@@ -7,17 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fliperclass.atomic import check_writable, replacing
 from fliperclass.errors import UsageError
-from fliperclass.outputs.atomic import check_writable, replacing
-from fliperclass.outputs.tables.writing import writer_for
+from fliperclass.parallel import can_start_workers, count_jobs, guarded_map
 from fliperclass.pipeline.batch import Batch, Outcome, chunks, classify_batch, lost_batch
 from fliperclass.pipeline.cluster import cluster_map, connect
 from fliperclass.pipeline.own_files import OwnFiles
-from fliperclass.pipeline.parallel import can_start_workers, count_jobs, guarded_map
 from fliperclass.pipeline.progress import Progress
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import flatten, sources
 from fliperclass.pipeline.store import Store, Summary, open_store
+from fliperclass.results.writing import writer_for
 
 # A batch is worth about a tenth of a second: little to lose, yet enough to hide what a batch itself costs.
 BATCH_STARS = 128

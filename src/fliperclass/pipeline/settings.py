@@ -13,7 +13,7 @@ from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
 from fliperclass.models import DEFAULT_MODEL, SHIPPED_MODELS, Model, load_model, model_path
 from fliperclass.models.files import ModelLike
-from fliperclass.outputs.columns import MISSING, Column, Row, result_columns
+from fliperclass.results.columns import MISSING, Column, Row, result_columns
 from fliperclass.version import __version__
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from fliperclass.features.summary import Features
 from fliperclass.inputs.ids import file_name
 from fliperclass.models import Model
 from fliperclass.models.rules import answers
-from fliperclass.outputs.columns import PROBABILITY_PREFIX, Row
 from fliperclass.pipeline import rows
 from fliperclass.pipeline.grouping import Star, unexpected
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Data
+from fliperclass.results.columns import PROBABILITY_PREFIX, Row
 from fliperclass.seismology import Seismic
 from fliperclass.signal.segment import Segment
 from fliperclass.units import Floats

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fliperclass import signal, simulation
-from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.parallel import ordered_map
 from fliperclass.seismology.analysis import HEADROOM, analyse
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.chance import log_uniform

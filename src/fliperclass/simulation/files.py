@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import rustfits
 
+from fliperclass.atomic import replacing
 from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
-from fliperclass.outputs.atomic import replacing
-from fliperclass.pipeline.parallel import count_jobs, ordered_map
+from fliperclass.parallel import count_jobs, ordered_map
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.simulation.instrument.observation import SECTOR_D, Observation, draw_observation
 from fliperclass.simulation.instrument.observe import observe

@@ -13,7 +13,7 @@ from fliperclass.inputs import ReadOptions
 from fliperclass.models import SHIPPED_MODELS, Model, load_model, model_path, save_model
 from fliperclass.models.files import ModelLike, check_output
 from fliperclass.models.survey import SurveyModel
-from fliperclass.outputs.columns import FLIPER_COLUMNS
+from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of

@@ -8,7 +8,7 @@ from fliperclass.errors import UsageError
 from fliperclass.evaluation.scores import group_of
 from fliperclass.models import Model, save_model
 from fliperclass.models.files import check_output
-from fliperclass.pipeline.parallel import count_jobs
+from fliperclass.parallel import count_jobs
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.paper import train_paper
 from fliperclass.training.pieces import sample_of

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fliperclass.features import measure
-from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.parallel import ordered_map
 from fliperclass.signal import segment
 from fliperclass.simulation import LABELS, draw_observation, draw_star, observe
 from fliperclass.spectrum import Spectrum

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fliperclass.cli.options import catalog_option, jobs_option, model_option, read_options
-from fliperclass.outputs.columns import FLAGS
+from fliperclass.results.columns import FLAGS
 
 if TYPE_CHECKING:
     from fliperclass.pipeline.run import Finished
@@ -93,8 +93,8 @@ def command(
 
 
 def _print_table(columns: Any, finished: "Finished") -> None:
-    from fliperclass.outputs.tables.terminal import readable_lines
-    from fliperclass.outputs.tables.writing import stream_csv
+    from fliperclass.results.terminal import readable_lines
+    from fliperclass.results.writing import stream_csv
 
     if sys.stdout.isatty():
         for line in readable_lines(columns, finished.lines()):
@@ -131,6 +131,6 @@ def _count(number: int, noun: str) -> str:
 
 
 def _say(text: str) -> None:
-    from fliperclass.outputs.tables.terminal import printable
+    from fliperclass.results.terminal import printable
 
     click.echo(printable(text), err=True)

@@ -36,10 +36,10 @@ def command(output: Path, **options: Any) -> None:
     Example:
       fliperclass completeness -o map.png > counts.csv
     """
-    from fliperclass.outputs.atomic import check_writable
+    from fliperclass.atomic import check_writable
+    from fliperclass.outputs.plots.completeness import save_map
     from fliperclass.outputs.plots.drawing import SUFFIXES
     from fliperclass.seismology.completeness import completeness
-    from fliperclass.seismology.completeness_map import save_map
 
     if output.suffix.lower() not in SUFFIXES:
         raise click.BadParameter(f"the name of a plot must end in {', '.join(SUFFIXES)}", param_hint="--output")

@@ -26,7 +26,7 @@ def command(paths: tuple[str, ...], output: str, **options: Any) -> None:
       fliperclass plot candidates/ --catalog tic.csv -o candidates.pdf
     """
     from fliperclass.outputs.plots.drawing import save_plots
-    from fliperclass.outputs.tables.terminal import printable
+    from fliperclass.results.terminal import printable
 
     files, problems = save_plots(list(paths), output, **options)
     for line in [*problems, *(f"Wrote {file}" for file in files)]:

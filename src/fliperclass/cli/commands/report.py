@@ -51,7 +51,7 @@ def command(results: str, output: str, **options: Any) -> None:
       fliperclass report stars.csv -o giants/ --class solar_like --plots 500
     """
     from fliperclass.outputs.report import report
-    from fliperclass.outputs.tables.terminal import printable
+    from fliperclass.results.terminal import printable
 
     page, scope, problems = report(results, output, **options)
     lines = [scope]

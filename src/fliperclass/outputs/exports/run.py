@@ -16,9 +16,9 @@ from fliperclass.inputs import Catalog, read_labels
 from fliperclass.outputs.exports import pbjam, pysyd
 from fliperclass.outputs.exports.series import whole_series
 from fliperclass.outputs.exports.target import Target
-from fliperclass.outputs.tables import read_results, write_table
+from fliperclass.parallel import ordered_map
 from fliperclass.pipeline import reinspect
-from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.results import read_results, write_table
 
 TOOLS = {"pysyd": pysyd, "pbjam": pbjam}
 INDEX = "stars.csv"

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from fliperclass.atomic import check_writable, replacing
 from fliperclass.errors import InputError, UsageError
-from fliperclass.outputs.atomic import check_writable, replacing
 from fliperclass.outputs.plots.star import star_figure
 from fliperclass.outputs.plots.style import styled
 from fliperclass.pipeline import Inspection, inspect

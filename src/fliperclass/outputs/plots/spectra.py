@@ -10,9 +10,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from fliperclass.features.fliper import BAND_END_UHZ
-from fliperclass.outputs.columns import FLIPER_COLUMNS
 from fliperclass.outputs.plots.axes import decades, extremes, number, title
 from fliperclass.outputs.plots.style import ALERT, GUIDE, INK, MUTED, RAW
+from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.scaling import dnu_from_numax, envelope_fwhm_uhz
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats, Integers

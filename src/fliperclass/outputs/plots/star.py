@@ -11,12 +11,12 @@ from matplotlib.lines import Line2D
 
 from fliperclass.features import measure
 from fliperclass.lightcurve import LightCurve
-from fliperclass.outputs.columns import PROBABILITY_PREFIX
 from fliperclass.outputs.plots.curves import draw_fold, draw_light_curve
 from fliperclass.outputs.plots.spectra import draw_oscillations, draw_spectrum, mean_spectrum
 from fliperclass.outputs.plots.standing import draw_plane, draw_probabilities, share
 from fliperclass.outputs.plots.style import ALERT, MUTED, Look, looks, printable, styled
 from fliperclass.pipeline import Inspection
+from fliperclass.results.columns import PROBABILITY_PREFIX
 from fliperclass.signal import Segment
 
 # Everything is placed by hand, in inches: a layout engine would double the time that a figure takes.

@@ -13,7 +13,7 @@ from fliperclass.outputs.report.figures import draw_all
 from fliperclass.outputs.report.folder import PAGE, drafting
 from fliperclass.outputs.report.page import write_page
 from fliperclass.outputs.report.selection import Selection
-from fliperclass.outputs.tables import read_results
+from fliperclass.results import read_results
 
 
 class Report(NamedTuple):

@@ -12,11 +12,11 @@ from fliperclass.errors import UsageError
 from fliperclass.inputs import is_url
 from fliperclass.models import DEFAULT_MODEL, Model, load_model
 from fliperclass.models.files import ModelLike
-from fliperclass.outputs.columns import FLIPER_COLUMNS, Row
 from fliperclass.outputs.plots.star import star_figure
-from fliperclass.outputs.tables import files_of
+from fliperclass.parallel import ordered_map
 from fliperclass.pipeline import model_of, reinspect
-from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.results import files_of
+from fliperclass.results.columns import FLIPER_COLUMNS, Row
 
 DPI = 150  # sharp at laptop width on a dense screen
 MEASURED = {*FLIPER_COLUMNS, "noise"}  # a figure needs these, and a table may have been cut down

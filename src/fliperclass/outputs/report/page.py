@@ -11,12 +11,12 @@ from jinja2 import Environment
 
 from fliperclass.classes import CLASSES
 from fliperclass.inputs.ids import is_mission_id
-from fliperclass.outputs.columns import INPUT_PREFIX, PROBABILITY_PREFIX
 from fliperclass.outputs.plots.style import Look, looks
 from fliperclass.outputs.report.charts import charts
 from fliperclass.outputs.report.folder import FILES, PAGE, Draft
 from fliperclass.outputs.report.overview import Overview
 from fliperclass.outputs.report.selection import model_classes
+from fliperclass.results.columns import INPUT_PREFIX, PROBABILITY_PREFIX
 from fliperclass.units import Integers
 from fliperclass.version import __version__
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fliperclass.errors import UsageError
 from fliperclass.inputs.ids import canonical_id
-from fliperclass.outputs.columns import PROBABILITY_PREFIX
+from fliperclass.results.columns import PROBABILITY_PREFIX
 from fliperclass.units import Integers
 
 ORDERS = {"uncertain": "least certain", "confident": "most certain", "random": "randomly drawn"}

@@ -16,7 +16,7 @@ from fliperclass.features.wide import INPUTS
 from fliperclass.lightcurve import LightCurve
 from fliperclass.models.model import Description
 from fliperclass.models.survey import Scaling, SurveyModel
-from fliperclass.pipeline.parallel import ordered_map
+from fliperclass.parallel import ordered_map
 from fliperclass.signal.sampling import cadence_d
 from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.splits import generator_of, plane

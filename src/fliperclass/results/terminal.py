@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from fliperclass.outputs.columns import Column
+from fliperclass.results.columns import Column
 
 # Column, heading and, for a number, its format.
 _SHOWN = [

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from fliperclass import UsageError
-from fliperclass.outputs.atomic import replacing
-from fliperclass.outputs.columns import COLUMNS, FLAGS, MISSING, result_columns
-from fliperclass.outputs.tables import as_frame, files_of, is_result_table, read_results, records, write_table, writing
-from fliperclass.outputs.tables.records import join_files, line_format
-from fliperclass.outputs.tables.terminal import readable_lines
+from fliperclass.atomic import replacing
+from fliperclass.results import as_frame, files_of, is_result_table, read_results, records, write_table, writing
+from fliperclass.results.columns import COLUMNS, FLAGS, MISSING, result_columns
+from fliperclass.results.records import join_files, line_format
+from fliperclass.results.terminal import readable_lines
 
 SUFFIXES = [".csv", ".ecsv", ".parquet", ".fits"]
 LAYOUT = result_columns(["solar_like", "rr_lyrae/cepheid"], ["radius"])

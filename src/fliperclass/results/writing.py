@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from urllib.parse import quote
 
+from fliperclass.atomic import replacing
 from fliperclass.errors import UsageError
-from fliperclass.outputs.atomic import replacing
-from fliperclass.outputs.columns import COLUMNS, MISSING, Column, column_named
-from fliperclass.outputs.tables.records import header_line, line_format, parse_chunks
+from fliperclass.results.columns import COLUMNS, MISSING, Column, column_named
+from fliperclass.results.records import header_line, line_format, parse_chunks
 from fliperclass.version import __version__
 
 if TYPE_CHECKING:

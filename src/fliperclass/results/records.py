@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from fliperclass.outputs.columns import Column, Row, column_named
+from fliperclass.results.columns import Column, Row, column_named
 
 if TYPE_CHECKING:
     import pyarrow

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from fliperclass.errors import UsageError
-from fliperclass.outputs.columns import COLUMNS, Column, column_named
-from fliperclass.outputs.tables.records import ESCAPED, parse_chunks
-from fliperclass.outputs.tables.writing import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
+from fliperclass.results.columns import COLUMNS, Column, column_named
+from fliperclass.results.records import ESCAPED, parse_chunks
+from fliperclass.results.writing import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
 
 if TYPE_CHECKING:
     import pandas

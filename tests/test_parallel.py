@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from fliperclass import UsageError
-from fliperclass.pipeline import parallel
-from fliperclass.pipeline.parallel import guarded_map, ordered_map
+from fliperclass import UsageError, parallel
+from fliperclass.parallel import guarded_map, ordered_map
 
 
 def slow_at_first(number):

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from fliperclass.outputs.atomic import replacing
+from fliperclass.atomic import replacing
 from fliperclass.outputs.plots.style import styled
 
 
