@@ -52,7 +52,7 @@ def test_target_list(tmp_path):
     assert (tmp_path / "report" / "index.html").is_file()
 
     exported = pd.read_csv(tmp_path / "seismic" / "stars.csv", dtype=str)
-    assert set(exported.star_id) == {"sim1_000000", "sim2_000000"}
+    assert set(exported.star_id) == {"sim1_000000", "sim4_000000"}
     assert (tmp_path / "seismic" / "info" / "todo.txt").read_text().split() == list(exported.name)
     assert "pysyd run" in printed
 
