@@ -1,5 +1,7 @@
 """Tables that were stitched, rounded or padded give the points that were measured."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -103,6 +105,18 @@ def test_a_filled_gap_is_a_gap(filler):
     assert LightCurve(GRID_D, filled).time_d == pytest.approx(GRID_D[real] - 2457000, abs=1e-6)
 
 
+def test_a_gap_longer_than_the_data_may_be_ruled_across():
+    real = np.r_[:1500, 7500:9000]
+    flux = np.interp(np.arange(9000), real, np.random.default_rng(8).normal(1, 1e-3, len(real)))
+    assert LightCurve(GRID_D, flux).time_d == pytest.approx(GRID_D[real] - 2457000, abs=1e-6)
+
+
+def test_a_curve_interpolated_throughout_is_refused():
+    flux = np.interp(np.arange(9000), np.arange(0.4, 9000, 15), np.random.default_rng(9).normal(1, 1e-3, 600))
+    with pytest.raises(InputError, match="interpolated to a finer cadence"):
+        LightCurve(GRID_D, flux)
+
+
 def test_single_zeros_for_missing_points_are_dropped():
     missing = np.arange(len(TIME_D)) % 400 == 9
     curve = LightCurve(TIME_D, np.where(missing, 0, FLUX - 1), flux_unit="relative")
@@ -120,3 +134,24 @@ def test_a_step_between_sectors_goes_though_the_star_varies_by_more():
     flux = 1 + 0.05 * np.sin(2 * np.pi * time_d / 0.13)
     curve = LightCurve(time_d, 1e4 * flux * np.where(time_d > 26.5, 1.06, 1))
     assert curve.flux_ppm == pytest.approx(1e6 * (flux - 1), abs=3000)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(8))
+def test_any_mixture_gives_rising_times_near_those_given_or_a_cause(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(25):
+        parts = [
+            1500
+            + rng.uniform(0, 3)
+            + np.arange(rng.choice([1, 2, 7, 101, 600])) * rng.choice([0, 20, 120, 1800]) / 86400
+            for _ in range(rng.integers(1, 5))
+        ]
+        time_d = np.concatenate([part[rng.random(len(part)) <= rng.choice([0.5, 1])] for part in parts])
+        time_d = (np.sort(time_d) if rng.random() < 0.5 else time_d).round(rng.choice([2, 3, 4, 9]))
+        flux = rng.normal(1, 1e-3, len(time_d)).round(rng.choice([2, 3, 9]))
+        with suppress(InputError):
+            curve = LightCurve(time_d, flux, time_unit="d")
+            assert (np.diff(curve.time_d) > 0).all()
+            assert np.isfinite(curve.flux_ppm).all()
+            assert abs(curve.time_d[:, None] - time_d).min(axis=1).max() < 0.006

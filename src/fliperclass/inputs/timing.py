@@ -14,6 +14,7 @@ _MOST_RUNS = 500  # a hundred sectors, each from five pipelines
 _LARGEST_CLUSTER = 4  # more points close together are a faster cadence
 _STRICT = 0.01  # of a step
 _DECIMALS_D = (0.01, 0.001, 0.0001)
+_MOST_TICKS = 0.55  # rounding moves a time by half a tick at most
 _LONGEST_GAP_STEPS = 100
 _PHASE_WINDOW = np.hanning(101)
 
@@ -84,7 +85,8 @@ def _is_strict(steps: Floats, step: float) -> bool:
 def is_crowded(time: Floats) -> bool:
     """A quick look at rising times, for whether some lie closer than the cadence."""
     steps = np.diff(time)
-    return len(steps) > 0 and np.count_nonzero(steps < 0.9 * quantile(sample(steps, 50), 0.8)) > 0.002 * len(steps)
+    usual = quantile(sample(steps, 50), 0.8) if len(steps) else 0.0
+    return bool(np.count_nonzero(steps < 0.9 * usual) > 0.002 * len(steps))
 
 
 def intruders(time: Floats) -> Mask:
@@ -115,8 +117,8 @@ def _on_cadence(time_d: Floats, grain_d: float) -> Floats:
     turns = np.exp(2j * np.pi * rate * ticks)
     local = np.convolve(turns, _PHASE_WINDOW, "same")  # follows the barycentric drift
     excess = np.angle(turns * local.conj()) / (2 * np.pi * rate)
-    mended_d = time_d - excess * grain_d
-    is_rounding = np.median(abs(local)) > 0.15 * _PHASE_WINDOW.sum() and np.mean(abs(excess) < 0.55) > 0.9
+    mended_d = time_d - excess.clip(-_MOST_TICKS, _MOST_TICKS) * grain_d
+    is_rounding = np.median(abs(local)) > 0.15 * _PHASE_WINDOW.sum() and np.mean(abs(excess) < _MOST_TICKS) > 0.9
     return mended_d if is_rounding and (np.diff(mended_d) > 0).all() else time_d
 
 
