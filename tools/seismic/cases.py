@@ -85,7 +85,8 @@ def _star(kind: str, rng: Generator) -> simulation.SimulatedStar:
         return simulation.SimulatedStar(5800.0, label="quiet", tmag=rng.uniform(4, 14))
     is_giant = rng.random() < 0.7
     star = simulation.star_from_numax(log_uniform(rng, 3, 300) if is_giant else log_uniform(rng, 200, 4200), rng)
-    star.tmag = rng.uniform(4, 12) if is_giant else rng.uniform(2, 7.5)
+    # To beyond the faintest that can be detected, or the network would take such stars for impostors.
+    star.tmag = rng.uniform(4, 15.5 if star.numax < 30 else 13) if is_giant else rng.uniform(2, 7.5)
     if kind == "granulation":
         del star.parts["oscillations"]
     return star
