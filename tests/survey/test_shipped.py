@@ -71,6 +71,16 @@ def test_curves_unlike_any_star_get_no_pulsators_class(shape):
     assert all("unfamiliar" in flags for flags in table["flags"][table.class_name == "unknown"])
 
 
+def test_a_wave_that_takes_the_flux_below_zero_is_unknown():
+    assert rows(star(lambda t: sine(t, 5.5, 6e6) + noise(t, 1e6), teff=5800)).class_name[0] == "unknown"
+
+
+@pytest.mark.parametrize(("days", "answer"), [(0.4, "unknown"), (1, "unknown"), (3, "quiet")])
+def test_a_scrap_of_a_curve_is_unknown(days, answer):
+    time_d = times(120, days, gap=False)
+    assert rows(curve(time_d, noise(time_d))).class_name[0] == answer
+
+
 def test_a_clear_curve_outweighs_a_wrong_or_missing_teff():
     table = rows([giant(seed, teff) for seed in range(4) for teff in (3800, 4800, 5800, np.nan)])
     assert set(table.class_name) == {"solar_like"}

@@ -17,8 +17,8 @@ from fliperclass.models.rules import Grouping, draw_generator, draw_teff
 from fliperclass.units import Floats, Mask
 
 ANCHOR_STEPS = 25  # anchors are stored as bytes, in 25ths of a standard deviation
+_SHORTER_THAN_TRAINING = 3.0  # answers hold for a segment up to this many times shorter than any in training
 _HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
-_NOT_IF_ERASED = ("quiet", "solar_like")
 
 
 @dataclass(slots=True)
@@ -111,7 +111,12 @@ class SurveyModel(Model):
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
         doubt = np.clip(4 * (strangeness(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
-        barred = (wide[:, COLUMN["erased"], None] > 0) & np.array([name in _NOT_IF_ERASED for name in classes])
+        names, span = np.array(classes), COLUMN["span"]
+        shortest = self.memory.anchors[:, span].min(initial=0) / ANCHOR_STEPS
+        doubt[standard[:, span] < shortest - np.log10(_SHORTER_THAN_TRAINING) / self.scaling.scale[span]] = 1
+        barred = (wide[:, COLUMN["erased"], None] > 0) & ((names == "quiet") | (names == "solar_like"))
+        # No star's flux goes below zero: a wave of over 100% means that too much background was subtracted.
+        barred |= (wide[:, COLUMN["main_amplitude"], None] > 6) & (names != "quiet")
         lost = probabilities * np.maximum(doubt[:, None], barred)
         probabilities -= lost
         probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
