@@ -2,7 +2,7 @@ import json
 import runpy
 import shutil
 import sys
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -76,9 +76,10 @@ def test_the_script_calls_pbjam_with_each_star(results, tmp_path, monkeypatch):
     def star(name, f, s, obs, outpath=None):
         calls[name] = f, s, obs
         (tmp_path / "results" / name).mkdir(parents=True)
-        return lambda: ({}, {"ell": [0], "summary": {"freq": [1.0]}})
+        return Mock(peakbag=Mock(result={"ell": [0], "summary": {"freq": [1.0]}}))
 
-    monkeypatch.setitem(sys.modules, "pbjam", SimpleNamespace(star=star))
+    monkeypatch.setitem(sys.modules, "pbjam", Mock(star=star))
+    monkeypatch.setitem(sys.modules, "pbjam.modeID", Mock())
     monkeypatch.setattr(sys, "argv", ["run_pbjam.py"])
     runpy.run_path(str(tmp_path / "run_pbjam.py"))
     assert list(calls) == ["TIC11", "TIC22"]

@@ -24,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 import pbjam
+from pbjam.modeID import modeID
 
 here = Path(__file__).resolve().parent
 observations = json.loads((here / "obs.json").read_text())
@@ -31,7 +32,13 @@ for name in sys.argv[1:] or observations:
     frequency, power = np.load(here / "spectra" / f"{name}.npy")
     obs = {key: tuple(pair) for key, pair in observations[name].items()}
     star = pbjam.star(name, frequency, power, obs, outpath=str(here / "results"))
-    modes, peaks = star()
+    if obs["numax"][0] > 400:
+        star.runModeID()
+    else:  # PBjam's prior on dipole modes holds no giant, so only degrees 0 and 2 can be identified
+        star.modeID = modeID(frequency, power, obs)
+        star.modeID.runl20model()
+    star.runPeakbag()
+    peaks = star.peakbag.result
     np.savez(here / "results" / name / "modes.npz", ell=peaks["ell"], **peaks["summary"])
 '''
 
