@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -23,6 +24,10 @@ def kernel(function: Function) -> Function:
     Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
     """
     return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+# For functions that only kernels call. They need no entry from Python, which takes a third of the time to compile.
+inner = register_jitable(**_OPTIONS)
 
 
 class _Notice(event.Listener):

@@ -6,8 +6,7 @@ or to imitate one. So the holes are bridged.
 
 import numpy as np
 
-from fliperclass.compiled import kernel
-from fliperclass.seismology.elementary import inner
+from fliperclass.compiled import inner, kernel
 from fliperclass.signal import Segment
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers

@@ -9,9 +9,8 @@ import numpy as np
 from numpy import float32 as single
 from numpy.typing import NDArray
 
-from fliperclass.compiled import kernel
+from fliperclass.compiled import inner, kernel
 from fliperclass.scaling import DNU_SCATTER_DEX
-from fliperclass.seismology.elementary import inner
 from fliperclass.seismology.model import HUMP
 from fliperclass.seismology.records import BINS, Records
 from fliperclass.spectrum import Spectrum

@@ -4,11 +4,9 @@ numba calls the C library for its own, one number at a time. These are plain ari
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy import float32 as single
 
-# For functions that only kernels call. They need no entry from Python, which takes a third of the time to compile.
-inner = register_jitable(error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"}, no_cfunc_wrapper=True)
+from fliperclass.compiled import inner
 
 _LN2 = single(np.log(2.0))
 _LOG2E = single(1 / np.log(2.0))

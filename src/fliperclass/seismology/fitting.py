@@ -3,8 +3,7 @@
 import numpy as np
 from numpy import float32 as single
 
-from fliperclass.compiled import kernel
-from fliperclass.seismology.elementary import inner
+from fliperclass.compiled import inner, kernel
 from fliperclass.seismology.model import HUMP, MEAN, NUMAX, POWER, SPREAD, misfit, set_models
 from fliperclass.seismology.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32 as single
 
-from fliperclass.compiled import kernel
-from fliperclass.seismology.elementary import ONE, inner, log
+from fliperclass.compiled import inner, kernel
+from fliperclass.seismology.elementary import ONE, log
 from fliperclass.seismology.fitting import penalty
 from fliperclass.seismology.model import MEAN, NUMAX, POWER, SLOW, WHITE, misfit, set_noise
 from fliperclass.seismology.records import BINS, NODE_STEP, PARAMETERS, Records

@@ -8,8 +8,8 @@ from numpy import float32 as single
 from numpy.typing import ArrayLike
 
 from fliperclass import scaling
-from fliperclass.compiled import kernel
-from fliperclass.seismology.elementary import ONE, exp, inner, log
+from fliperclass.compiled import inner, kernel
+from fliperclass.seismology.elementary import ONE, exp, log
 from fliperclass.seismology.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
 from fliperclass.units import Floats
 

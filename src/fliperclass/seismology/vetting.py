@@ -6,8 +6,8 @@
 import numpy as np
 from numpy import float32 as single
 
-from fliperclass.compiled import kernel
-from fliperclass.seismology.elementary import ONE, inner, log
+from fliperclass.compiled import inner, kernel
+from fliperclass.seismology.elementary import ONE, log
 from fliperclass.seismology.model import BALANCE, HUMP, POWER, SLOW, WHITE
 from fliperclass.seismology.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
