@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 from fliperclass.features.wide import INPUTS
 from fliperclass.models.network import CLIP, Networks, Singles
@@ -78,7 +79,8 @@ def taught(layers: Layers, lesson: Lesson, passes: int, highest_rate: float, rng
     hidden = [len(biases) for _, biases in layers[:-1]]
     network = MLPClassifier(hidden, alpha=0, batch_size=_BATCH, max_iter=1, warm_start=True, shuffle=False)
     one_of_each = np.zeros((_BATCH, inputs), np.float32), np.arange(_BATCH) % classes
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # One thread, since the order of sums, and so the model, would depend on their number.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(*one_of_each)  # gives it its shape; the weights are replaced
         network.coefs_, network.intercepts_ = [w.T.copy() for w, _ in layers], [b.copy() for _, b in layers]
         for done in range(passes):

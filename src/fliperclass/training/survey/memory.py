@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 from sklearn.cluster import MiniBatchKMeans
+from threadpoolctl import threadpool_limits
 
 from fliperclass.features.wide import INPUTS
 from fliperclass.models.network import CLIP, Singles
@@ -17,7 +18,8 @@ def memory_of(standard: Singles, rng: Generator) -> Memory:
     """From the standardised inputs of the training stars. Large clusters come first, since most stars are in them."""
     wide = standard[:, : len(INPUTS)]
     count = int(np.clip(len(wide) // _ROWS_A_CLUSTER, 1, _MOST_CLUSTERS))
-    clusters = MiniBatchKMeans(count, random_state=rng.integers(2**31)).fit(wide)
+    with threadpool_limits(1):  # for one result on any machine
+        clusters = MiniBatchKMeans(count, random_state=rng.integers(2**31)).fit(wide)
     distances = np.linalg.norm(wide - clusters.cluster_centers_[clusters.labels_], axis=1)
     found, sizes = np.unique(clusters.labels_, return_counts=True)
     found = found[np.argsort(-sizes, kind="stable")]
