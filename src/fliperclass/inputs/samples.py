@@ -13,6 +13,7 @@ from fliperclass.inputs import scales, timing
 from fliperclass.inputs.fillers import measured_points
 from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.options import DAYS_IN
+from fliperclass.inputs.smoothing import running_mean_width
 from fliperclass.inputs.visits import split_visits
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
@@ -63,6 +64,8 @@ def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
     time, flux, raw, rows = _ordered_points(samples)
     if not samples.from_archive and (measured := measured_points(flux)) is not None:
         time, flux, rows, raw = time[measured], flux[measured], rows[measured], None if raw is None else raw[measured]
+    if not samples.from_archive and (width := running_mean_width(np.ascontiguousarray(flux, float))):
+        raise InputError(f"was smoothed over {width} points, so its noise looks like granulation: give it as observed")
 
     time_unit = samples.time_unit or scales.infer_time_unit(time)
     if time_unit != "d":
