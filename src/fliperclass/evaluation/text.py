@@ -91,5 +91,5 @@ def training_text(description: Description) -> str:
         if without := scores.get("held_out_without_teff"):
             parts[-1] += f"\nWith Teff hidden: {accuracy_text(without)}"
     else:
-        parts.append("No star was held out, so this run did not measure the accuracy.")
+        parts.append("No star was held out, so the accuracy is not measured.")
     return "\n\n".join(parts)
