@@ -80,6 +80,13 @@ def _apply_catalog(data: Sequence[LightCurve | Spectrum], teff_k: float, mag: fl
     return teff_k
 
 
+def check_extra_columns(names: Sequence[str], extra: Floats) -> None:
+    """`extra` is (stars, columns)."""
+    for name, values in zip(names, extra.T, strict=True):
+        if np.isnan(values).all():
+            raise UsageError(f"none of the training stars has a number in the column {name!r}")
+
+
 def warn_left_out(what: str, cases: Sequence[str]) -> None:
     if cases:
         more = "; ..." if len(cases) > 3 else ""

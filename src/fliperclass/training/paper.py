@@ -13,6 +13,7 @@ from fliperclass.models.model import Description
 from fliperclass.models.paper import TEFF, PaperModel, feature_names, variants
 from fliperclass.models.rules import answers
 from fliperclass.training.forest import N_TREES, fill_missing, flatten, grow, importances, out_of_bag_probabilities
+from fliperclass.training.labelled import check_extra_columns
 from fliperclass.training.sample import Sample
 from fliperclass.training.splits import held_out, plane
 from fliperclass.version import __version__
@@ -102,6 +103,4 @@ def _check(classes: list[str], rows: np.ndarray, extra_columns: Sequence[str]) -
         raise UsageError(f"training needs stars of at least two classes, and all of these are {classes[0]}")
     if rows.shape[1] > MAX_INPUTS:
         raise UsageError(f"the paper's method takes at most {MAX_INPUTS - TEFF - 1} extra columns")
-    for name, values in zip(extra_columns, rows[:, TEFF + 1 :].T, strict=True):
-        if np.isnan(values).all():
-            raise UsageError(f"none of the training stars has a number in the column {name!r}")
+    check_extra_columns(extra_columns, rows[:, TEFF + 1 :])

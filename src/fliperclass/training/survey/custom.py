@@ -19,7 +19,7 @@ from fliperclass.models.model import Description
 from fliperclass.models.rules import answers
 from fliperclass.models.survey import SurveyModel
 from fliperclass.signal import segment
-from fliperclass.training.labelled import LabelledStar, warn_left_out
+from fliperclass.training.labelled import LabelledStar, check_extra_columns, warn_left_out
 from fliperclass.training.pieces import random_segment
 from fliperclass.training.splits import generator_of, held_out, plane
 from fliperclass.training.survey.extension import extended
@@ -57,9 +57,7 @@ def train_survey(
     if len(classes) < 3:
         raise UsageError(f"training needs stars of at least two classes, and all of these are {labels[0]}")
     plain = Rows.of([star.plain for star in seen], classes)
-    for name, values in zip(extra_columns, plain.extra.T, strict=True):
-        if np.isnan(values).all():
-            raise UsageError(f"none of the training stars has a number in the column {name!r}")
+    check_extra_columns(extra_columns, plain.extra)
     counts = Counter(labels)
     use_teff &= base.uses_teff if base else bool(np.isfinite(plain.teff_k).any())
     training = {"stars": {name: counts[name] for name in classes if counts[name]}, "uses_teff": use_teff, "seed": seed}

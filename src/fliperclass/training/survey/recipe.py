@@ -69,10 +69,10 @@ def real_rows(stars: Sequence[RealStar], seed: int, jobs: int) -> Rows:
     return Rows.joined(ordered_map(partial(_views_of, seed), stars, jobs))
 
 
-def schooled(simulated: Rows, scaling: Scaling, seed: int, jobs: int, members: int = MEMBERS) -> list[Layers]:
+def schooled(simulated: Rows, scaling: Scaling, seed: int, jobs: int) -> list[Layers]:
     """Networks that have seen no real star."""
     inputs = len(scaling.centre) + 1
-    fresh = [fresh_layers(inputs, len(NAMES), np.random.default_rng([seed, member])) for member in range(members)]
+    fresh = [fresh_layers(inputs, len(NAMES), np.random.default_rng([seed, member])) for member in range(MEMBERS)]
     return _all_taught(fresh, simulated, scaling, _PASSES_ON_SIMULATED, 2e-3, seed, jobs)
 
 
