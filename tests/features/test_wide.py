@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from fliperclass.errors import InputError
 from fliperclass.features import measure
-from fliperclass.features.sinusoid import cos_sin
 from fliperclass.features.wide import INPUTS
 from fliperclass.signal import segment, segments
+from fliperclass.signal.sinusoid import cos_sin
 
 TIME_D = times()
 

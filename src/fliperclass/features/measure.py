@@ -7,10 +7,10 @@ import numpy as np
 
 from fliperclass.compiled import kernel
 from fliperclass.features.fliper import fliper
-from fliperclass.features.sinusoid import fit, highest_bin, refine
 from fliperclass.features.summary import Features, Fliper
 from fliperclass.features.wide import wide_inputs
 from fliperclass.signal import Segment
+from fliperclass.signal.sinusoid import fit, highest_bin, refine
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from fliperclass.compiled import kernel
-from fliperclass.features.sinusoid import highest_bin, refine
 from fliperclass.features.summary import Fliper
 from fliperclass.features.wide import bands, events, main_peak, other_peaks, texture
 from fliperclass.features.wide.bands import high_bands, low_bands
@@ -22,6 +21,7 @@ from fliperclass.features.wide.surrogate import surrogate
 from fliperclass.features.wide.texture import scales, spread
 from fliperclass.signal import Segment, segment
 from fliperclass.signal.robust import compress, mean, mean_square
+from fliperclass.signal.sinusoid import highest_bin, refine
 from fliperclass.signal.transform import grid_size
 from fliperclass.signal.trend import detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fliperclass.compiled import kernel
-from fliperclass.features.sinusoid import fit, subtract
 from fliperclass.features.wide.inputs import log_ratio, named
 from fliperclass.signal.robust import mean_square
+from fliperclass.signal.sinusoid import fit, subtract
 from fliperclass.units import Floats
 
 # Halves show the unequal minima of a binary, whose highest peak is at twice its orbital frequency.

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
-from fliperclass.features.sinusoid import highest_bin, refine, subtract
 from fliperclass.features.wide.bands import band, levels
 from fliperclass.features.wide.inputs import log_ratio, named
+from fliperclass.signal.sinusoid import highest_bin, refine, subtract
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 ROUNDS, PEAKS_A_ROUND = 2, 4
