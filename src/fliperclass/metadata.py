@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from math import nan
 
-COOLEST_TEFF_K = 500.0  # anything lower is a logarithm, a placeholder or another unit
+# What a star can have. Anything else is a placeholder, such as 0, -999 or 99999, a logarithm, or in another unit.
+TEFF_RANGE_K = (500.0, 250_000.0)
+RADIUS_RANGE_RSUN = (0.003, 3000.0)
+LOGG_RANGE = (-1.0, 9.7)
+MAG_RANGE = (-2.0, 30.0)
+PLACEHOLDERS = (999.0, 9999.0, 99999.0, 99999.9, 99999.99)  # those that lie within a range
 
 
 @dataclass(slots=True)
@@ -22,3 +27,7 @@ class Metadata:
     ra: float = nan  # degrees
     dec: float = nan
     crowdsap: float = nan  # the share of the aperture's light that is this star's
+    radius: float = nan  # solar radii
+    logg: float = nan  # cgs
+    flux_unit: str = ""  # the unit in which the flux was read; "psd" for a spectrum
+    unit_assumed: bool = False  # the flux lies around zero, and nothing states its unit

@@ -13,7 +13,7 @@ from fliperclass.inputs.products import QUALITY_MASKS
 from fliperclass.inputs.samples import Samples, light_curve
 from fliperclass.inputs.tables.memory import MemoryTable
 from fliperclass.lightcurve import LightCurve
-from fliperclass.metadata import COOLEST_TEFF_K, Metadata
+from fliperclass.metadata import PLACEHOLDERS, TEFF_RANGE_K, Metadata
 
 
 def checked_curve(
@@ -45,14 +45,14 @@ def _metadata(teff: Any, mag: Any, star_id: str, mission: str) -> Metadata:
     if mission.lower() not in missions:
         raise UsageError(f"{mission!r} is not a mission: choose from {', '.join(QUALITY_MASKS)}")
     teff = _scalar(teff.to("K") if hasattr(teff, "to") else teff, "teff")
-    if 0 < teff < COOLEST_TEFF_K:
+    if 0 < teff < TEFF_RANGE_K[0]:
         raise UsageError(f"teff is {teff:g}, but must be in kelvin")
     return Metadata(
         star_id=canonical_id(str(star_id)),
         product="arrays",
         mission=missions[mission.lower()],
         flux_column="flux",
-        teff=teff if 0 < teff < math.inf else math.nan,
+        teff=teff if 0 < teff <= TEFF_RANGE_K[1] and teff not in PLACEHOLDERS else math.nan,
         mag=_scalar(mag, "mag"),
     )
 

@@ -19,22 +19,26 @@ from fliperclass.inputs.ids import canonical_id, file_name, is_mission_id
 from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
 from fliperclass.inputs.tables.cells import BLANKS, unwrap
-from fliperclass.metadata import COOLEST_TEFF_K
+from fliperclass.metadata import LOGG_RANGE, MAG_RANGE, PLACEHOLDERS, RADIUS_RANGE_RSUN, TEFF_RANGE_K
 from fliperclass.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STAR_COLUMNS = ("teff", "teff_err", "mag")
+STAR_COLUMNS = ("teff", "teff_err", "mag", "radius", "logg")
 LABEL = "label"  # the one column of words; it is held as numbers into `labels`
 _RANGES = {
-    "teff": (COOLEST_TEFF_K, 1e6),
+    "teff": TEFF_RANGE_K,
     "teff_err": (1e-9, 1e6),
-    "mag": (-30, 40),
+    "mag": MAG_RANGE,
+    "radius": RADIUS_RANGE_RSUN,
     "numax": (1e-9, 1e6),
-    "logg": (-5, 15),
+    "logg": LOGG_RANGE,
 }
 _TITLES = {star_class.title.lower(): name for name, star_class in CLASSES.items()}
+_OTHER_RADIUS = re.compile(
+    r"earth|jup|arc|deg|pix|\b(k?m|cm|au|mas)\b|[⊕♃]", re.IGNORECASE
+)  # a planet's or an aperture's
 _BLUE, _RED = "gaiabp", "gaiarp"  # the TIC has the colour as two magnitudes
 _ID_PREFERENCE = ("starid", *(key for key, catalogue in ID_COLUMNS.items() if catalogue in MISSION_OF))
 
@@ -130,8 +134,8 @@ class Catalog:
 
 
 def read_labels(table: Any, extra_columns: Sequence[str] = ()) -> Catalog:
-    """A catalogue with `label`, any of `numax` and `logg`, and columns of numbers that the user names."""
-    columns = dict.fromkeys((LABEL, *STAR_COLUMNS, "numax", "logg", *extra_columns))
+    """A catalogue with `label`, any of `numax` and the stellar columns, and those that the user names."""
+    columns = dict.fromkeys((LABEL, *STAR_COLUMNS, "numax", *extra_columns))
     return Catalog.read(table, tuple(columns), required=(LABEL, *extra_columns))
 
 
@@ -176,6 +180,8 @@ def _value_columns(table: Table, name: str, columns: Sequence[str], required: Se
         keys = VALUE_COLUMNS.get(column, parse(column).key).split()
         if source := column if column in table.names else next((by_key[key] for key in keys if key in by_key), None):
             sources[column] = source
+    if "radius" in sources and _OTHER_RADIUS.search(table.label(sources["radius"])):
+        del sources["radius"]
     if "bp_rp" in columns and "bp_rp" not in sources and {_BLUE, _RED} <= by_key.keys():
         sources |= {band: by_key[band] for band in (_BLUE, _RED)}
     missing = [column for column in required if column not in sources] or ([] if sources else list(columns))
@@ -256,6 +262,8 @@ def _plausible(values: Floats, column: str) -> Floats:
     """Zero, -999 and the like stand for "unknown". A whole column of impossible temperatures is a mistake."""
     low, high = _RANGES.get(column, (-1e300, 1e300))
     usable = (values >= low) & (values <= high)
+    if column in ("teff", "teff_err", "radius"):
+        usable &= ~np.isin(values, PLACEHOLDERS)
     if column == "teff" and np.count_nonzero(too_cool := (values > 1) & (values < low)) > np.count_nonzero(usable):
         raise InputError(f"has temperatures such as {values[too_cool][0]:g}: give teff in kelvin, as in 5800")
     values[~usable] = np.nan

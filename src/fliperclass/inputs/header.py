@@ -5,7 +5,7 @@ import re
 from typing import Any, Protocol
 
 from fliperclass.inputs.ids import canonical_id, file_name, id_from_name, is_mission_id, mission_id_in_name
-from fliperclass.metadata import Metadata
+from fliperclass.metadata import LOGG_RANGE, MAG_RANGE, PLACEHOLDERS, RADIUS_RANGE_RSUN, TEFF_RANGE_K, Metadata
 
 MISSION_OF = {"TIC": "TESS", "KIC": "Kepler", "EPIC": "K2"}
 FIRST_EPIC = 201_000_000  # K2 files hold the EPIC number under Kepler's keyword
@@ -34,6 +34,14 @@ def _positive(header: Header, *keys: str) -> float:
     """eleanor, for one, writes zero for "unknown"."""
     for key in keys:
         if (value := number(header, key)) > 0:
+            return value
+    return math.nan
+
+
+def within(header: Header, limits: tuple[float, float], *keys: str) -> float:
+    """The first of these keywords that holds a possible value. Zero stands for "unknown" in all of them."""
+    for key in keys:
+        if limits[0] <= (value := number(header, key)) <= limits[1] and value and value not in PLACEHOLDERS:
             return value
     return math.nan
 
@@ -78,8 +86,10 @@ def metadata(header: Header, path: str = "") -> Metadata:
         file=path,
         mission=mission,
         sector=None if math.isnan(sector) else int(sector),
-        teff=_positive(header, "TEFF", "TICTEFF"),
-        mag=_positive(header, *magnitudes),
+        teff=within(header, TEFF_RANGE_K, "TEFF", "TICTEFF"),
+        mag=within(header, MAG_RANGE, *magnitudes),
+        radius=within(header, RADIUS_RANGE_RSUN, "RADIUS", "TICRAD"),
+        logg=within(header, LOGG_RANGE, "LOGG", "TICLOGG"),
         ra=number(header, "RA_OBJ"),
         dec=number(header, "DEC_OBJ"),
     )

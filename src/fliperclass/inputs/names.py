@@ -75,7 +75,9 @@ VALUE_COLUMNS = {  # each in order of preference
     "bp_rp": "bprp bprpmag",
     "label": "label class",
     "numax": "numax numaxuhz",
-    "logg": "logg",
+    "logg": "logg stlogg ticlogg kiclogg k2logg koislogg logggspphot stellarlogg",
+    "radius": "radius rad strad stellarradius rstar radiusrsun ticrad kicradius k2rad koisrad radiusgspphot"
+    " radiusflame radflame radiusval",
 }
 _CATALOGUE_KEYS = set(ID_COLUMNS).union(*map(str.split, VALUE_COLUMNS.values()))
 

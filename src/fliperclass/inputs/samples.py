@@ -77,6 +77,7 @@ def light_curve(samples: Samples, meta: Metadata) -> LightCurve:
         time += shift
 
     unit = samples.flux_unit or scales.infer_flux_unit(flux, samples.named_flux)
+    meta.flux_unit, meta.unit_assumed = unit, samples.flux_unit is None and unit != "counts"
     visits = [slice(None)]
     if not samples.from_archive and unit not in scales.PPM_IN:
         visits = split_visits(time, flux, None if samples.sectors is None else samples.sectors[rows])

@@ -59,6 +59,7 @@ def spectrum(table: Table, choice: Choice, columns: Batch, options: ReadOptions,
     psd, step_uhz = _on_grid(frequency, psd)
 
     meta.product = "KEPSEISMIC spectrum" if table.format == "KEPSEISMIC" else "spectrum"
+    meta.flux_unit = "psd"
     meta.sector = None  # a header names one quarter of the many that went in
     cadence_s = 0.5e6 / ((len(psd) - 1) * step_uhz)
     by_id = scales.MISSION_OF.get(meta.star_id.partition(" ")[0], "")

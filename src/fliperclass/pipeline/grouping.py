@@ -20,11 +20,14 @@ Reading = Data | InputError | None  # None: plainly something else
 
 
 @dataclass(slots=True)
-class Star:
+class StarData:
     star_id: str
     sources: list[Source] = field(default_factory=list)
     data: list[Data] = field(default_factory=list)  # the best product of each sector, in time order
     errors: list[str] = field(default_factory=list)  # one for each file that cannot be used
+
+
+Star = StarData
 
 
 def expected_id(source: Source) -> str | None:
@@ -45,20 +48,20 @@ def unexpected(error: Exception) -> str:
     return f"an unexpected fault in fliperclass ({type(error).__name__}: {error}); please report it"
 
 
-def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) -> Iterator[Star]:
+def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) -> Iterator[StarData]:
     """One star at a time; more than one for a group if its headers belie its names.
 
     A file that is skipped comes as a star with neither data nor errors.
     """
     readings = _read_all([source for group in groups for source in group], options, raw)
     for group in groups:
-        found: dict[str, Star] = {}
+        found: dict[str, StarData] = {}
         for source, reading in zip(group, islice(readings, len(group)), strict=True):
             if reading is None:
-                yield Star("", [source])
+                yield StarData("", [source])
                 continue
             star_id = true_id(source, reading)
-            star = found.setdefault(star_id if is_mission_id(star_id) else source.path, Star(star_id))
+            star = found.setdefault(star_id if is_mission_id(star_id) else source.path, StarData(star_id))
             star.sources.append(source)
             if isinstance(reading, InputError):
                 star.errors.append(str(reading))
@@ -70,7 +73,7 @@ def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) 
             yield star
 
 
-def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = False) -> Iterator[Star]:
+def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = False) -> Iterator[StarData]:
     """The stars of `inputs`, grouped and ordered as `classify` does, with their data.
 
     A star must be whole when it is given, so every file is read twice: first for its id.
