@@ -15,7 +15,7 @@ import pandas as pd
 from seismic import constants, figures
 from seismic.cases import FOLDS, Case, fold_of, real_cases, simulated_cases
 
-from fliperclass.seismology.calibration import SHIPPED
+from fliperclass.seismology.detection.calibration import SHIPPED
 
 
 def cross_validate(cases: list[Case]) -> tuple[dict, pd.DataFrame]:

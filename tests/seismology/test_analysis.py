@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from fliperclass import signal, simulation
 from fliperclass.seismology import FALSE_ALARM_LIMIT, analyse
-from fliperclass.seismology.bridging import bridged_spectrum
-from fliperclass.seismology.calibration import shipped
+from fliperclass.seismology.detection.bridging import bridged_spectrum
+from fliperclass.seismology.detection.calibration import shipped
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.spectrum import Spectrum
 

@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 
 from fliperclass import scaling
 from fliperclass.metadata import Metadata
-from fliperclass.seismology import elementary, model
-from fliperclass.seismology.binning import binned
-from fliperclass.seismology.comb import comb_log_odds
-from fliperclass.seismology.fitting import fit, penalty
-from fliperclass.seismology.model import HUMP, MEAN, NUMAX, OSCILLATIONS, PRIOR, SLOW, Relations, set_models
+from fliperclass.seismology.detection import elementary, model
+from fliperclass.seismology.detection.binning import binned
+from fliperclass.seismology.detection.comb import comb_log_odds
+from fliperclass.seismology.detection.fitting import fit, penalty
+from fliperclass.seismology.detection.model import HUMP, MEAN, NUMAX, OSCILLATIONS, PRIOR, SLOW, Relations, set_models
 from fliperclass.spectrum import Spectrum
 
 PUBLISHED = Relations(np.zeros((len(model.KNOTS_UHZ), 2)))

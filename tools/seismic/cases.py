@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from fliperclass import pipeline, signal, simulation
 from fliperclass.lightcurve import LightCurve
-from fliperclass.seismology.bridging import bridged_spectrum
+from fliperclass.seismology.detection.bridging import bridged_spectrum
 from fliperclass.signal import Segment
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.chance import choose, log_uniform

@@ -12,10 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from fliperclass.seismology import analysis, model
-from fliperclass.seismology.binning import binned
-from fliperclass.seismology.calibration import FALSE_ALARMS, Calibration
-from fliperclass.seismology.fitting import fit
-from fliperclass.seismology.measurement import Candidate, Measurement, measure
+from fliperclass.seismology.detection.binning import binned
+from fliperclass.seismology.detection.calibration import FALSE_ALARMS, Calibration
+from fliperclass.seismology.detection.fitting import fit
+from fliperclass.seismology.detection.measurement import Candidate, Measurement, measure
 from seismic.cases import Case
 
 MOVED = [model.POWER, model.HUMP]  # moving the knees and the width too does not sharpen numax

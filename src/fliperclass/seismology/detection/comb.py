@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.scaling import DNU_SCATTER_DEX
-from fliperclass.seismology.model import HUMP
-from fliperclass.seismology.records import BINS, Records
+from fliperclass.seismology.detection.model import HUMP
+from fliperclass.seismology.detection.records import BINS, Records
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from fliperclass import scaling
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.elementary import ONE, exp, log
-from fliperclass.seismology.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
+from fliperclass.seismology.detection.elementary import ONE, exp, log
+from fliperclass.seismology.detection.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
 from fliperclass.units import Floats
 
 # The parameters. All but SLOPE are natural logarithms. Each hypothesis frees the first so many.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.elementary import ONE, log
-from fliperclass.seismology.model import BALANCE, HUMP, POWER, SLOW, WHITE
-from fliperclass.seismology.records import BINS, PARAMETERS, Record, Records
+from fliperclass.seismology.detection.elementary import ONE, log
+from fliperclass.seismology.detection.model import BALANCE, HUMP, POWER, SLOW, WHITE
+from fliperclass.seismology.detection.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
 
 # The spectrum is judged in five zones: where the white noise, the slow term, each granulation term and the hump rule.

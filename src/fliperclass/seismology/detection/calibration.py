@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fliperclass.seismology.model import Relations
+from fliperclass.seismology.detection.model import Relations
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")

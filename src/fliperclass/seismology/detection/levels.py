@@ -4,10 +4,10 @@ import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.elementary import ONE, log
-from fliperclass.seismology.fitting import penalty
-from fliperclass.seismology.model import MEAN, NUMAX, POWER, SLOW, WHITE, misfit, set_noise
-from fliperclass.seismology.records import BINS, NODE_STEP, PARAMETERS, Records
+from fliperclass.seismology.detection.elementary import ONE, log
+from fliperclass.seismology.detection.fitting import penalty
+from fliperclass.seismology.detection.model import MEAN, NUMAX, POWER, SLOW, WHITE, misfit, set_noise
+from fliperclass.seismology.detection.records import BINS, NODE_STEP, PARAMETERS, Records
 from fliperclass.units import Floats
 
 # Costs for each sector of data. A good fit costs 45.

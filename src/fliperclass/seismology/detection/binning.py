@@ -9,9 +9,9 @@ from numpy import float32 as single
 
 from fliperclass.compiled import kernel
 from fliperclass.scaling import TESS_AMPLITUDE_RATIO, smearing
-from fliperclass.seismology import elementary
-from fliperclass.seismology.model import MEAN, NUMAX, OSCILLATIONS, POWER, PRIOR, Relations, set_models
-from fliperclass.seismology.records import BINS, NODE_STEP, NODES, RECORD, Records
+from fliperclass.seismology.detection import elementary
+from fliperclass.seismology.detection.model import MEAN, NUMAX, OSCILLATIONS, POWER, PRIOR, Relations, set_models
+from fliperclass.seismology.detection.records import BINS, NODE_STEP, NODES, RECORD, Records
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats

@@ -4,8 +4,8 @@ import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.model import HUMP, MEAN, NUMAX, POWER, SPREAD, misfit, set_models
-from fliperclass.seismology.records import BINS, PARAMETERS, Record, Records
+from fliperclass.seismology.detection.model import HUMP, MEAN, NUMAX, POWER, SPREAD, misfit, set_models
+from fliperclass.seismology.detection.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
 
 TAIL = 1.5  # beyond this many σ below its relation, power grows less likely only exponentially

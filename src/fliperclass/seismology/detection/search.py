@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fliperclass.seismology.fitting import fit
-from fliperclass.seismology.levels import balance, scan
-from fliperclass.seismology.model import GRANULATION, MEAN, NOISE, NUMAX, OSCILLATIONS, PRIOR, set_models
-from fliperclass.seismology.records import NODE_STEP, PARAMETERS, Records
+from fliperclass.seismology.detection.fitting import fit
+from fliperclass.seismology.detection.levels import balance, scan
+from fliperclass.seismology.detection.model import GRANULATION, MEAN, NOISE, NUMAX, OSCILLATIONS, PRIOR, set_models
+from fliperclass.seismology.detection.records import NODE_STEP, PARAMETERS, Records
 from fliperclass.units import Floats
 
 HIGHEST_UHZ = 6000.0
@@ -33,7 +33,14 @@ class Fits(NamedTuple):
 by_evidence = attrgetter("evidence")
 
 
-def search(records: Records, table: Floats, lowest_uhz: float, nyquist_uhz: float, sectors: float) -> Fits | None:
+def search(
+    records: Records,
+    table: Floats,
+    lowest_uhz: float,
+    nyquist_uhz: float,
+    sectors: float,
+    numax_range: tuple[float, float] | None,
+) -> Fits | None:
     """Scan numax, refine the likely places, and fit the best again without its hump.
 
     None if no star fits, or noise fits better.
@@ -42,6 +49,8 @@ def search(records: Records, table: Floats, lowest_uhz: float, nyquist_uhz: floa
         balance(records, PRIOR[MEAN], 0.0)
     last = max(int(log(min(HIGHEST_NYQUISTS * nyquist_uhz, HIGHEST_UHZ)) / NODE_STEP), 1)
     first = min(int(log(lowest_uhz) / NODE_STEP) - 1, last)
+    if numax_range:
+        first, last = (min(max(round(log(end) / NODE_STEP), 1), last) for end in numax_range)
     starts = np.empty((3, PARAMETERS))
     count = scan(records, PRIOR, first, last, sectors, starts)
     if count == 0:
