@@ -9,6 +9,8 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
+from fliperclass.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS: dict[str, Any] = {
@@ -23,7 +25,9 @@ def kernel(function: Function) -> Function:
 
     Sums may be reordered, so that they vectorise; NaN and infinity keep their meaning.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 # For functions that only kernels call. They need no entry from Python, which takes a third of the time to compile.
