@@ -40,3 +40,11 @@ def test_reading_options_apply():
 def test_anything_else_is_explained(given, error, cause):
     with pytest.raises(error, match=cause):
         fliperclass.power_spectrum(given)
+
+
+def test_the_sectors_of_a_collection_are_transformed_together():
+    curve = fliperclass.read(GIANT)
+    later = (curve.time_d + 28, 1 + 1e-6 * curve.flux_ppm)
+    one, both = fliperclass.power_spectrum(curve), fliperclass.power_spectrum([curve, later])
+    assert both.span_d == pytest.approx(one.span_d + 28, abs=0.1)
+    assert both.psd.mean() == pytest.approx(one.psd.mean(), rel=0.1)
