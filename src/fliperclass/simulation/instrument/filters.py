@@ -1,0 +1,162 @@
+"""What users do to a curve before they hand it over: flattening, smoothing and interpolation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy import fft, interpolate, ndimage
+
+from fliperclass.lightcurve import LightCurve
+from fliperclass.signal.sampling import cadence_d
+from fliperclass.simulation.chance import choose, log_uniform
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
+
+_BREAK_STEPS = 5  # lightkurve's flatten() starts afresh after a gap of this many cadences
+_BIWEIGHT_MADS = 5.0  # as in wotan (Hippke et al. 2019)
+_SIGMAS_PER_WINDOW = 4
+
+
+def _mean(flux: Floats, points: int) -> Floats:
+    return ndimage.uniform_filter1d(flux, points)
+
+
+def _median(flux: Floats, points: int) -> Floats:
+    return ndimage.median_filter(flux, points | 1)
+
+
+def _gaussian(flux: Floats, points: int) -> Floats:
+    return ndimage.gaussian_filter1d(flux, points / _SIGMAS_PER_WINDOW)
+
+
+def _savgol(flux: Floats, points: int) -> Floats:
+    from scipy.signal import savgol_filter
+
+    points = max(points | 1, 5)
+    return savgol_filter(flux, points, 2) if points <= len(flux) else np.full(len(flux), np.median(flux))
+
+
+def _biweight(flux: Floats, points: int) -> Floats:
+    """Tukey's biweight, from one step off the median, at twenty places in each window."""
+    places = np.unique(np.r_[np.arange(0, len(flux), max(points // 20, 1)), len(flux) - 1])
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(flux, points // 2, "symmetric"), points | 1)[places]
+    centre = np.median(windows, axis=1)
+    offsets = windows - centre[:, None]
+    reach = _BIWEIGHT_MADS * np.median(np.abs(offsets), axis=1, keepdims=True) + 1e-9
+    weights = np.maximum(1 - (offsets / reach) ** 2, 0) ** 2
+    return np.interp(np.arange(len(flux)), places, centre + (weights * offsets).sum(axis=1) / weights.sum(axis=1))
+
+
+def _spline(flux: Floats, points: int) -> Floats:
+    """A least-squares cubic spline with two knots in each window."""
+    if len(flux) < 8:
+        return np.full(len(flux), np.median(flux))
+    places = np.arange(len(flux), dtype=float)
+    knots = np.linspace(0, places[-1], int(len(flux) / max(points / 2, 3)) + 2)
+    return interpolate.make_lsq_spline(places, flux, np.pad(knots, 3, "edge"))(places)
+
+
+def _fourier(flux: Floats, points: int) -> Floats:
+    """The response of a fourth-order Butterworth filter, run forwards and backwards."""
+    cycles_per_window = np.arange(len(flux)) * (0.5 * points / len(flux))
+    return fft.idct(fft.dct(flux) / (1 + cycles_per_window**8))
+
+
+class _Average(NamedTuple):
+    of: Callable[[Floats, int], Floats]
+    high_edge: float  # in cycles per window: the flux less the average keeps half of the power here
+    low_edge: float  # and here the average itself does
+
+
+# The edges are those of white noise; a test measures them.
+_AVERAGES = {
+    "savgol": _Average(_savgol, 1.46, 1.07),
+    "median": _Average(_median, 0.72, 0.5),
+    "biweight": _Average(_biweight, 0.72, 0.49),
+    "mean": _Average(_mean, 0.755, 0.443),
+    "gaussian": _Average(_gaussian, 1.0, 0.53),
+    "spline": _Average(_spline, 1.0, 1.0),
+    "fourier": _Average(_fourier, 1.12, 0.9),
+}
+FLATTENINGS = {
+    "savgol": 8.0,
+    "median": 3.0,
+    "biweight": 3.0,
+    "gaussian": 2.0,
+    "spline": 2.0,
+    "mean": 1.0,
+    "fourier": 1.0,
+}
+SMOOTHINGS = {"mean": 4.0, "gaussian": 3.0, "median": 3.0, "savgol": 3.0, "fourier": 0.5, "linear": 3.0, "cubic": 1.5}
+
+
+class Flattening(NamedTuple):
+    """Taking away a running average, in each stretch between gaps."""
+
+    kind: str  # a key of FLATTENINGS; "savgol" is lightkurve's flatten()
+    window_d: float
+
+    @property
+    def edge_uhz(self) -> float:
+        """Where half of the power is left."""
+        return _AVERAGES[self.kind].high_edge * UHZ_PER_CYCLE_A_DAY / self.window_d
+
+    def trend(self, time_d: Floats, flux: Floats) -> Floats:
+        """What is taken away."""
+        step_d = cadence_d(time_d)
+        points = max(round(self.window_d / step_d), 3)
+        longest_gap_d = (
+            _BREAK_STEPS * step_d if self.kind == "savgol" else max(self.window_d / 2, _BREAK_STEPS * step_d)
+        )
+        starts = [0, *(np.flatnonzero(np.diff(time_d) > longest_gap_d) + 1), len(flux)]
+        return np.concatenate([_AVERAGES[self.kind].of(flux[start:end], points) for start, end in pairwise(starts)])
+
+    def __call__(self, curve: LightCurve) -> LightCurve:
+        flux_ppm = curve.flux_ppm - self.trend(curve.time_d, curve.flux_ppm)
+        return LightCurve.from_ppm(curve.time_d, flux_ppm, replace(curve.meta))
+
+
+class Smoothing(NamedTuple):
+    """A running average of `points` points or, for "linear" and "cubic", interpolation to `points` times as many."""
+
+    kind: str  # a key of SMOOTHINGS
+    points: float
+    fills_gaps: bool = False  # whether an interpolation runs on through the gaps
+
+    def edge_uhz(self, cadence_s: float) -> float:
+        """Where about half of the power is left, in a curve that had this cadence."""
+        cycles_per_step = _AVERAGES[self.kind].low_edge / self.points if self.kind in _AVERAGES else 0.32
+        return min(0.45 if self.kind == "cubic" else cycles_per_step, 0.5) * 1e6 / cadence_s
+
+    def __call__(self, curve: LightCurve) -> LightCurve:
+        time_d, flux_ppm = curve.time_d, curve.flux_ppm
+        if self.kind in _AVERAGES:
+            return LightCurve.from_ppm(
+                time_d, _AVERAGES[self.kind].of(flux_ppm, round(self.points)), replace(curve.meta)
+            )
+        step_d = cadence_d(time_d)
+        new_d = np.arange(time_d[0], time_d[-1], step_d / self.points)
+        if not self.fills_gaps:
+            after = np.searchsorted(time_d, new_d).clip(1)
+            new_d = new_d[time_d[after] - time_d[after - 1] < _BREAK_STEPS * step_d]
+        if self.kind == "linear":
+            return LightCurve.from_ppm(new_d, np.interp(new_d, time_d, flux_ppm), replace(curve.meta))
+        return LightCurve.from_ppm(new_d, interpolate.CubicSpline(time_d, flux_ppm)(new_d), replace(curve.meta))
+
+
+def draw_flattening(rng: Generator, shortest_d: float = 0.1, longest_d: float = 5.0) -> Flattening:
+    """Any kind, at a window between the limits. lightkurve's default is 2.1 d at 30 minutes, and 0.14 d at two."""
+    return Flattening(choose(rng, FLATTENINGS), log_uniform(rng, shortest_d, longest_d))
+
+
+def draw_smoothing(rng: Generator, most_points: int = 30) -> Smoothing:
+    """Any kind. An interpolation goes to a finer grid, or to an even one of about the same step."""
+    kind = choose(rng, SMOOTHINGS)
+    if kind in _AVERAGES:
+        fewest = {"savgol": 5, "median": 3, "fourier": 3}.get(kind, 2)
+        points = int(log_uniform(rng, fewest, most_points + 1))
+        return Smoothing(kind, points | 1 if kind in ("savgol", "median") else points)
+    finer = choose(rng, {rng.uniform(0.97, 1.03): 2, 2.0: 2, 3.0: 2, rng.uniform(1.2, 6): 2, 15.0: 0.5})
+    return Smoothing(kind, finer, fills_gaps=kind == "linear" and rng.random() < 0.5)
