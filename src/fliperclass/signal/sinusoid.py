@@ -48,6 +48,47 @@ def subtract(time_d: Floats, flux: Floats, per_day: float) -> tuple[float, float
 
 
 @kernel
+def improve(time_d: Floats, residual: Floats, origin_d: float, term: Floats, least_power: float) -> bool:
+    """One Gauss-Newton step for `term` = (frequency, a, b), a sinusoid that `residual` already lacks. Both change.
+
+    A term without amplitude keeps its frequency. Nothing changes, and the answer is False, if a² + b² would be under
+    `least_power`. The residual's mean is fitted too, since a sinusoid of few cycles has a mean of its own.
+    """
+    per_day, a, b = term[0], term[1], term[2]
+    count = len(residual)
+    r = c = s = d = rc = rs = rd = cc = cs = cd = sd = dd = 0.0
+    for i in range(count):
+        since_d = time_d[i] - origin_d
+        cos, sin = cos_sin(per_day * since_d)
+        slope = since_d * (b * cos - a * sin)  # the change with angular frequency
+        r, c, s, d = r + residual[i], c + cos, s + sin, d + slope
+        rc, rs, rd = rc + residual[i] * cos, rs + residual[i] * sin, rd + residual[i] * slope
+        cc, cs, cd, sd, dd = cc + cos * cos, cs + cos * sin, cd + cos * slope, sd + sin * slope, dd + slope * slope
+    r, c, s, d = r / count, c / count, s / count, d / count
+    rc, rs, rd = rc - count * r * c, rs - count * r * s, rd - count * r * d
+    cs, cd, sd, dd = cs - count * c * s, cd - count * c * d, sd - count * s * d, dd - count * d * d
+    damping = 1e-4 * count  # near zero and Nyquist, sine and cosine cannot be told apart
+    cc, ss = cc - count * c * c + damping, count - cc - count * s * s + damping
+    determinant = cc * ss - cs * cs
+    step_a, step_b = (rc * ss - rs * cs) / determinant, (rs * cc - rc * cs) / determinant
+    like_cos, like_sin = (cd * ss - sd * cs) / determinant, (sd * cc - cd * cs) / determinant
+    turn = (rd - step_a * cd - step_b * sd) / (dd - like_cos * cd - like_sin * sd + 1e-4 * dd + 1e-300)
+    furthest = 1 / (time_d[-1] - time_d[0])  # a sixth of a bin, within which the step is nearly linear
+    turn = min(max(turn, -min(furthest, np.pi * per_day)), furthest)
+    step_a, step_b = step_a - turn * like_cos, step_b - turn * like_sin
+    new_per_day, new_a, new_b = per_day + turn / (2 * np.pi), a + step_a, b + step_b
+    if new_a * new_a + new_b * new_b < least_power:
+        return False
+    level = r - step_a * c - step_b * s - turn * d
+    for i in range(count):
+        cos, sin = cos_sin(per_day * (time_d[i] - origin_d))
+        new_cos, new_sin = cos_sin(new_per_day * (time_d[i] - origin_d))
+        residual[i] += a * cos + b * sin - new_a * new_cos - new_b * new_sin - level
+    term[0], term[1], term[2] = new_per_day, new_a, new_b
+    return True
+
+
+@kernel
 def refine(time_d: Floats, flux: Floats, per_day: float) -> float:
     """The frequency of the peak within one bin of `per_day`.
 
