@@ -139,7 +139,7 @@ class Smoothing(NamedTuple):
         step_d = cadence_d(time_d)
         new_d = np.arange(time_d[0], time_d[-1], step_d / self.points)
         if not self.fills_gaps:
-            after = np.searchsorted(time_d, new_d).clip(1)
+            after = np.searchsorted(time_d, new_d).clip(1, len(time_d) - 1)
             new_d = new_d[time_d[after] - time_d[after - 1] < _BREAK_STEPS * step_d]
         if self.kind == "linear":
             return LightCurve.from_ppm(new_d, np.interp(new_d, time_d, flux_ppm), replace(curve.meta))

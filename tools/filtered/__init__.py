@@ -1,0 +1,1 @@
+"""What the tools on filtered data share."""

@@ -1,0 +1,135 @@
+"""Fit the two networks that find the edges of the surviving band: python tools/fit_passband.py ../shared
+
+Real stars of folds 2 to 4, the training hosts and simulated stars are flattened, smoothed or left alone.
+"""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from math import log2
+from pathlib import Path
+
+import numpy as np
+from filtered.stars import RealStar, real_stars
+from numpy.random import Generator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from fliperclass.errors import InputError
+from fliperclass.lightcurve import LightCurve
+from fliperclass.signal import random_piece, segment
+from fliperclass.signal.passband.edges import HIDDEN, LOWEST_UHZ, NETWORKS, OUTPUTS
+from fliperclass.signal.passband.features import filter_features
+from fliperclass.signal.sampling import cadence_d
+from fliperclass.simulation import LABELS, as_seen_by_tess, draw_observation, draw_star, observe
+from fliperclass.simulation.chance import choose, log_normal, log_uniform
+from fliperclass.simulation.instrument.filters import draw_flattening, draw_smoothing
+from fliperclass.training.hosts import Host, in_host, read_hosts
+from fliperclass.units import SECONDS_PER_DAY
+
+CURVES = 24_000
+SOURCES = {"real": 40, "host": 8, "in host": 10, "degraded": 7, "simulated": 27, "noise": 8}
+CADENCES_S = {1800.0: 30, 600.0: 28, 200.0: 10, 120.0: 28, 60.0: 2, 20.0: 1, 3600.0: 1}
+MOST_POINTS = 130_000
+
+
+def draw_curve(stars: list[RealStar], hosts: list[Host], rng: Generator) -> LightCurve:
+    """A curve that has not been filtered."""
+    real, host = stars[rng.integers(len(stars))].curve, hosts[rng.integers(len(hosts))]
+    days = choose(rng, {27.4: 7, rng.uniform(18, 40): 2, rng.uniform(5, 18): 1})
+    how = draw_observation(rng, cadence_s=choose(rng, CADENCES_S), days=days)
+    match choose(rng, SOURCES):
+        case "real":
+            piece = random_piece(real, rng, days)
+            return LightCurve.from_ppm(
+                piece.time_d * log_normal(rng, 1, 0.04), piece.flux_ppm * log_normal(rng, 1, 0.2)
+            )
+        case "host":  # its publishers took off one line per orbit, which stays below the lowest edge
+            return LightCurve.from_ppm(host.curve.time_d, host.flattened_ppm) if rng.random() < 0.4 else host.curve
+        case "in host":
+            return in_host(real, host, log_uniform(rng, 0.1, 1))
+        case "degraded":
+            return as_seen_by_tess(real, how, rng).curve
+        case "noise":
+            star = draw_star("quiet", rng)
+            star.parts.clear()
+            return observe(star, replace(how, level="noisy", gaps=rng.random() < 0.6), rng).curve
+    star = draw_star("solar_like" if rng.random() < 0.4 else LABELS[rng.integers(len(LABELS))], rng)
+    if rng.random() < 0.4:
+        level = "clean" if rng.random() < 0.15 else "noisy"
+        how = replace(how, level=level, noise_factor=log_uniform(rng, 0.02, 1), gaps=rng.random() < 0.5)
+    return observe(star, how, rng).curve
+
+
+def treated(curve: LightCurve, rng: Generator) -> Iterator[tuple[LightCurve, float, float]]:
+    """The curve as it is, flattened and smoothed, each with the edges of its band."""
+    if rng.random() < 0.08:
+        kept = rng.random(len(curve.time_d)) > rng.uniform(0.02, 0.4)
+        curve = LightCurve.from_ppm(curve.time_d[kept], curve.flux_ppm[kept])
+    yield curve, 0.0, np.inf
+    step_d = cadence_d(curve.time_d)
+    flattening = draw_flattening(rng, max(7 * step_d, 0.02), 6.0)
+    smoothing = draw_smoothing(rng, choose(rng, {10: 1, 120: 1}))
+    low_uhz, high_uhz = flattening.edge_uhz, smoothing.edge_uhz(step_d * SECONDS_PER_DAY)
+    flat = flattening(curve)
+    if low_uhz > LOWEST_UHZ:
+        yield flat, low_uhz, np.inf
+    if smoothing.kind not in ("linear", "cubic") or len(curve.time_d) * smoothing.points < MOST_POINTS:
+        both = rng.random() < 0.2 and LOWEST_UHZ < low_uhz < high_uhz / 3
+        yield smoothing(flat if both else curve), low_uhz * both, high_uhz
+
+
+def examples(stars: list[RealStar], hosts: list[Host], count: int, rng: Generator) -> list[np.ndarray]:
+    """The inputs of each network, and the outputs that it should give."""
+    rows = []
+    while count:
+        try:
+            for curve, low_uhz, high_uhz in treated(draw_curve(stars, hosts, rng), rng):
+                flux_ppm = curve.flux_ppm
+                if rng.random() < 0.25:  # as a text file holds it
+                    digit = np.median(np.abs(np.diff(flux_ppm))) * log_uniform(rng, 0.002, 0.3) + 1e-9
+                    flux_ppm = np.rint(flux_ppm / digit) * digit
+                piece = segment(LightCurve.from_ppm(curve.time_d, flux_ppm))
+                up = output(low_uhz / LOWEST_UHZ) if low_uhz else 0
+                down = output(piece.calm.nyquist_uhz / high_uhz) if high_uhz < np.inf else 0
+                seen = [(piece.calm, piece.calm.duty, piece.curve.flux_ppm)]
+                if rng.random() < 0.25:  # a ready-made spectrum, whose gaps are not known
+                    seen.append((piece.spectrum, 1.0, np.empty(0)))
+                for spectrum, duty, flux in seen:
+                    inputs = filter_features(spectrum.psd, spectrum.step_uhz, spectrum.cadence_s, duty, flux)
+                    rows.append((*inputs, up, down))
+            count -= 1
+        except InputError:
+            continue
+    return [np.array(column) for column in zip(*rows, strict=True)]
+
+
+def output(ratio: float) -> int:
+    return 1 + min(max(round(2 * log2(ratio)), 0), OUTPUTS - 2)
+
+
+def fitted(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    """A network's weights, in the order in which they are read, with the scaling of the inputs folded in."""
+    centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
+    scaled = (inputs - centre) / scale
+    network = MLPClassifier(HIDDEN, alpha=3e-3, batch_size=256, learning_rate_init=4e-3, random_state=0)
+    epochs = 50
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for epoch in range(epochs):
+            network.partial_fit(scaled, outputs, classes=np.arange(OUTPUTS))
+            network._optimizer.learning_rate_init = 4e-3 * np.cos(0.5 * np.pi * (epoch + 1) / epochs) ** 2 + 2e-5
+    weights, biases = list(network.coefs_), list(network.intercepts_)
+    weights[0] = weights[0] / scale[:, None]
+    biases[0] = biases[0] - centre @ weights[0]
+    return np.concatenate([np.vstack(layer).T.ravel() for layer in zip(weights, biases, strict=True)]).astype("f4")
+
+
+def main(shared: Path) -> None:
+    hosts = [host for host in read_hosts(shared / "systematics") if host.split == "training"]
+    slow, fast, up, down = examples(real_stars(shared, {2, 3, 4}), hosts, CURVES, np.random.default_rng(0))
+    np.savez(NETWORKS, slow=fitted(slow, up), fast=fitted(fast, down))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
