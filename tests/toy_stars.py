@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fliperclass.features.summary import Features, Fliper
+from fliperclass.features import Features, Fliper
 from fliperclass.training.sample import Example, Sample
 
 CENTRES = {"solar_like": (1e2, 4800), "gamma_dor": (1e5, 7000), "spb": (1e5, 15000)}  # FliPer, Teff

@@ -18,6 +18,7 @@ if TYPE_CHECKING:  # what editors and type checkers see; a test holds it to the 
     from fliperclass.estimators import FliperFeatures as FliperFeatures
     from fliperclass.evaluation.results import evaluate as evaluate
     from fliperclass.inputs import read as read
+    from fliperclass.interactive import analyse as analyse
     from fliperclass.lightcurve import LightCurve as LightCurve
     from fliperclass.models import load_model as load_model
     from fliperclass.models import save_model as save_model
@@ -43,6 +44,7 @@ else:
         "power_spectrum": "pipeline.stages",
         "fliper": "pipeline.stages",
         "classify": "pipeline",
+        "analyse": "interactive",
         "plot": "outputs.plots.drawing",
         "save_plots": "outputs.plots.drawing",
         "report": "outputs.report",

@@ -1,7 +1,6 @@
 """The paper's method as scikit-learn estimators, for pipelines, cross-validation and searches."""
 
 from collections.abc import Sequence
-from itertools import islice
 from os import PathLike
 from typing import Any, Self
 
@@ -12,9 +11,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fliperclass import pipeline
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import Catalog
+from fliperclass.interactive import analyse
 from fliperclass.models.paper import TEFF, feature_names, inputs_of
 from fliperclass.training.forest import N_TREES, fill_missing, grow
 from fliperclass.units import Floats
@@ -100,10 +99,8 @@ class FliperClassifier(ClassifierMixin, BaseEstimator):
 
 def _measure(entry: Any, position: int, catalog: Catalog | None) -> list[float]:
     """The FliPer values and Teff that `classify` gives this star."""
-    # The row's values do not depend on the model, so the smallest will do.
-    rows = [star.row for star in islice(pipeline.inspect(entry, catalog=catalog, model="paper-kepler"), 2)]
-    if len(rows) != 1:
-        raise UsageError(f"entry {position} must hold one star, and holds {'several' if rows else 'none'}")
-    if rows[0]["status"] != "ok":
-        raise InputError(f"entry {position}: {rows[0]['message']}")
-    return [rows[0][name] for name in feature_names(True, ())]
+    try:
+        star = analyse(entry, catalog=catalog)
+    except (InputError, UsageError) as error:
+        raise type(error)(f"entry {position}: {error}") from error
+    return [*star.summary.fliper.values, star.teff]

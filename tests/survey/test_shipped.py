@@ -10,7 +10,7 @@ from curves import curve, eclipses, noise, sine, times
 import fliperclass
 from fliperclass import simulation
 from fliperclass.classes import PAPER_CLASSES
-from fliperclass.features.wide import INPUTS
+from fliperclass.features import FEATURES
 from fliperclass.metadata import Metadata
 from fliperclass.models.evidence import combined
 from fliperclass.models.rules import Grouping
@@ -156,7 +156,7 @@ def test_a_wide_binary_need_not_eclipse_in_every_sector():
 def test_many_doubtful_sectors_do_not_make_a_certainty():
     by_segment, classes = np.tile([0.5, 0.45, 0.05], (50, 1)), ["quiet", "rotation", "unknown"]
     grouping = Grouping(np.zeros(50, int), np.array([0]), np.full(50, 0.02))
-    assert combined(by_segment, np.zeros((50, len(INPUTS))), grouping, classes).max() < 0.7
+    assert combined(by_segment, np.zeros((50, len(FEATURES.column))), grouping, classes).max() < 0.7
 
 
 def test_draws_keep_a_clear_class():

@@ -44,5 +44,5 @@ def test_other_features_are_refused(tmp_path):
     model = fliperclass.load_model(FORMAT_1)
     model.description.features[0] = "something_new"
     fliperclass.save_model(model, tmp_path / "new.npz")
-    with pytest.raises(UsageError, match=r"new\.npz.*other features"):
+    with pytest.raises(UsageError, match=r"new\.npz.*does not measure.*something_new"):
         fliperclass.load_model(tmp_path / "new.npz")

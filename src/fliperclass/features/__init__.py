@@ -1,6 +1,8 @@
 """From a segment to the numbers that models read."""
 
-from fliperclass.features.measure import combine, measure
-from fliperclass.features.summary import Features, Fliper
+from fliperclass.features.fliper import Fliper
+from fliperclass.features.measure import combine, describe, measure
+from fliperclass.features.summary import Features
+from fliperclass.features.vector import FEATURES
 
-__all__ = ["Features", "Fliper", "combine", "measure"]
+__all__ = ["FEATURES", "Features", "Fliper", "combine", "describe", "measure"]

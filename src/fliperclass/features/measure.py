@@ -1,30 +1,34 @@
 """One segment to its features, and a star's segments to the values of its row."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import nan, sqrt
 
 import numpy as np
 
 from fliperclass.compiled import kernel
-from fliperclass.features.fliper import fliper
-from fliperclass.features.summary import Features, Fliper
-from fliperclass.features.wide import wide_inputs
-from fliperclass.signal import Segment
+from fliperclass.features.fliper import Fliper, fliper
+from fliperclass.features.summary import Features
+from fliperclass.features.vector import SurveyFeatures
+from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import fit, highest_bin, refine
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 
-def measure(segment: Segment, wide: bool = False) -> Features:
-    """The FliPer values and the highest peak; with `wide`, the survey model's inputs too."""
+def measure(segment: Segment, mag: float = nan) -> Features:
+    """The FliPer values and the highest peak."""
     spectrum = segment.spectrum
     if segment.curve is None or segment.detrended_ppm is None:
         k = highest_bin(spectrum.psd, 1)
         peak = k * spectrum.step_uhz, sqrt(2 * spectrum.step_uhz * spectrum.psd[k - 1 : k + 2].sum())
     else:
         peak = _highest_peak(segment.curve.time_d, segment.detrended_ppm, spectrum.psd, spectrum.step_uhz)
-    features = Features(fliper(spectrum), spectrum.span_d * spectrum.duty, *peak)
-    if wide:
-        features.wide, features.period_d, features.hybrid = wide_inputs(segment, features.fliper)
+    return Features(fliper(spectrum, mag), spectrum.span_d * spectrum.duty, *peak)
+
+
+def describe(segment: Segment, mag: float = nan) -> Features:
+    """The same, with the features of the survey method."""
+    features = measure(segment, mag)
+    features.survey = SurveyFeatures(segment, features.fliper)
     return features
 
 
@@ -44,7 +48,7 @@ def combine(parts: Sequence[Features]) -> Features:
     )
     typical = sorted(parts, key=lambda part: part.peak_ppm)[(len(parts) - 1) // 2]
     observed_d = sum(part.observed_d for part in parts)
-    return Features(combined, observed_d, typical.peak_uhz, typical.peak_ppm, period_d=typical.period_d)
+    return Features(combined, observed_d, typical.peak_uhz, typical.peak_ppm)
 
 
 @kernel

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fliperclass.features.wide import COLUMN
+from fliperclass.features import FEATURES
 from fliperclass.models.rules import Grouping
 from fliperclass.units import Floats
 
@@ -20,13 +20,13 @@ _MOST_WITNESSES = 2.0  # segments share their star's oddities, so any number of 
 _PLAIN_ECLIPSE, _DEEP_PPM = 0.9, 10_000.0  # its probability and depth; two such segments outvote any others
 
 
-def combined(by_segment: Floats, wide: Floats, grouping: Grouping, classes: Sequence[str]) -> Floats:
+def combined(by_segment: Floats, vectors: Floats, grouping: Grouping, classes: Sequence[str]) -> Floats:
     """From (segments, classes) to (stars, classes). A star with one segment keeps its probabilities."""
     if len(grouping.first) == len(by_segment):
         return by_segment
     names = np.array(classes)
-    stars = _weighed(by_segment, 10 ** wide[:, COLUMN["cadence"]], grouping, names)
-    deep = wide[:, COLUMN["dips_depth"]] > np.log10(1 + _DEEP_PPM / 100)
+    stars = _weighed(by_segment, 10 ** vectors[:, FEATURES.column["cadence"]], grouping, names)
+    deep = vectors[:, FEATURES.column["dips_depth"]] > np.log10(1 + _DEEP_PPM / 100)
     plain = deep & (by_segment[:, names == "eclipsing"].sum(axis=1) > _PLAIN_ECLIPSE)
     count = np.bincount(grouping.star, plain)[:, None]
     eclipsed = np.add.reduceat(by_segment * plain[:, None], grouping.first) / np.maximum(count, 1)

@@ -1,4 +1,4 @@
-"""A committee of small neural networks, run one row at a time so that no answer depends on its batch."""
+"""An ensemble of small neural networks, run one row at a time so that no answer depends on its batch."""
 
 from dataclasses import dataclass, fields
 
@@ -83,7 +83,7 @@ def _layer(inputs: Singles, weights: Singles, biases: Singles, lowest: float, ou
 
 
 @kernel
-def strangeness(rows: Singles, centres: Singles, radii: Singles) -> Floats:
+def distance_from_clusters(rows: Singles, centres: Singles, radii: Singles) -> Floats:
     """Each row's distance from the nearest cluster, in that cluster's radii; some value under 1 if inside any."""
     result = np.empty(len(rows))
     for r in range(len(rows)):

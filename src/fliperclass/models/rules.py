@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from fliperclass.known import DEFAULT_TEFF_ERROR_K
 from fliperclass.models.model import Star
 from fliperclass.units import Floats, Integers, Mask
 
-TEFF_ERROR_K = 170.0  # the paper's figure for the TIC, used where a catalogue gives no error
 DISSENT_SHARE = 0.2  # of the observed time; less than this is one odd sector among many
 
 
@@ -57,5 +57,5 @@ def draw_generator() -> np.random.Generator:
 
 def draw_teff(teff_k: float, teff_err_k: float, draws: int, rng: np.random.Generator) -> Floats:
     """Temperatures from the error of section 5.2 of the paper. An unknown Teff stays unknown."""
-    error_k = teff_err_k if teff_err_k >= 0 else TEFF_ERROR_K
+    error_k = teff_err_k if teff_err_k >= 0 else DEFAULT_TEFF_ERROR_K
     return np.maximum(teff_k + error_k * rng.standard_normal(draws), 1.0)

@@ -1,4 +1,4 @@
-"""The survey model: networks on the wide inputs, with an answer for what they have never seen."""
+"""The survey model: networks on all the features, with an answer for what they have never seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -8,32 +8,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.errors import UsageError
-from fliperclass.features.wide import COLUMN, INPUTS
-from fliperclass.features.wide.assemble import fliper_inputs
+from fliperclass.features import FEATURES, Features
+from fliperclass.features.fliper import FLIPER_NAMES, log_fliper
+from fliperclass.features.vector import SurveyFeatures
 from fliperclass.models.evidence import combined
 from fliperclass.models.model import Description, Model, Prediction, Star
-from fliperclass.models.network import Networks, Singles, strangeness
+from fliperclass.models.network import Networks, Singles, distance_from_clusters
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
-from fliperclass.units import Floats, Mask
+from fliperclass.units import Floats, Integers, Mask
 
-ANCHOR_STEPS = 25  # anchors are stored as bytes, in 25ths of a standard deviation
+REPLAY_STEPS = 25  # replay samples are stored as bytes, in 25ths of a standard deviation
 _SHORTER_THAN_TRAINING = 3.0  # answers hold for a segment up to this many times shorter than any in training
 _HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
 
 
 @dataclass(slots=True)
 class Scaling:
-    """The centre and scale of each wide input, then of log Teff and of each extra column."""
+    """Which features a model reads, and the centre and scale of each, then of log Teff and of each extra column."""
 
+    columns: Integers  # in the vector of `FEATURES`; found by name, and never stored
     centre: Singles
     scale: Singles
 
-    def standard(self, wide: NDArray[Any], teff_k: Floats, extra: Floats) -> Singles:
+    def standard(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Singles:
         """The networks' inputs. A catalogue value that is missing becomes zero, beside an input that says so."""
         with np.errstate(divide="ignore", invalid="ignore"):
             catalogue = np.column_stack([np.log10(teff_k), np.arcsinh(extra)])
         known = np.isfinite(catalogue)
-        values = np.hstack([wide, np.where(known, catalogue, self.centre[len(INPUTS) :])], dtype=np.float32)
+        filled = np.where(known, catalogue, self.centre[len(self.columns) :])
+        values = np.hstack([vectors.take(self.columns, axis=1), filled], dtype=np.float32)
         return np.hstack([(values - self.centre) / self.scale, known], dtype=np.float32)
 
 
@@ -41,9 +44,9 @@ class Scaling:
 class Memory:
     """What a model keeps of its training set, as standardised inputs."""
 
-    centres: Singles  # of clusters of the wide inputs: what lies outside all of them is unfamiliar
+    centres: Singles  # of clusters of the model's features: what lies outside all of them is unfamiliar
     radii: Singles
-    anchors: NDArray[np.int8]  # a sample, on which further training must keep today's answers
+    anchors: NDArray[np.int8]  # the replay samples, on which further training must keep today's answers
 
 
 @dataclass(slots=True)
@@ -57,17 +60,19 @@ class SurveyModel(Model):
 
     @classmethod
     def from_arrays(cls, description: Description, arrays: dict[str, NDArray[Any]]) -> Self:
-        if description.features != list(INPUTS):
-            raise UsageError("the model was trained on other features than this version measures")
-        parts: list[Any] = [kind(*(arrays[f.name] for f in fields(kind))) for kind in (Scaling, Networks, Memory)]
-        scaling, networks, memory = parts
+        if missing := [name for name in description.features if name not in FEATURES.column]:
+            raise UsageError(f"the model reads features that this version does not measure, such as {missing[0]!r}")
+        parts: list[Any] = [kind(*(arrays[f.name] for f in fields(kind))) for kind in (Networks, Memory)]
+        networks, memory = parts
+        scaling = Scaling(FEATURES.columns(description.features), arrays["centre"], arrays["scale"])
+        count = len(description.features)
         catalogue = 1 + len(description.extra_columns)
         shapes = {
-            "centre": (len(INPUTS) + catalogue,),
-            "scale": (len(INPUTS) + catalogue,),
-            "centres": (memory.radii.size, len(INPUTS)),
+            "centre": (count + catalogue,),
+            "scale": (count + catalogue,),
+            "centres": (memory.radii.size, count),
             "radii": (memory.radii.size,),
-            "anchors": (*memory.anchors.shape[:1], len(INPUTS) + 2 * catalogue),
+            "anchors": (*memory.anchors.shape[:1], count + 2 * catalogue),
         }
         for name, array in arrays.items():
             right_type = array.dtype == (np.int8 if name == "anchors" else np.float32) and array.ndim > 0
@@ -75,23 +80,25 @@ class SurveyModel(Model):
                 raise ValueError(f"{name!r} has the wrong type, shape or values")
         if "unknown" not in description.classes or scaling.scale.min() <= 0:
             raise ValueError("it lacks the class 'unknown' or a scale")
-        networks.check(len(INPUTS) + 2 * catalogue, len(description.classes))
+        networks.check(count + 2 * catalogue, len(description.classes))
         return cls(description, scaling, networks, memory)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        parts = (self.scaling, self.networks, self.memory)
-        return {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
+        parts, scaling = (self.networks, self.memory), {"centre": self.scaling.centre, "scale": self.scaling.scale}
+        return scaling | {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
 
     def predict(self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None) -> Prediction:
         classes, extra = self.description.classes, self._extra(extra, len(stars))
         if not stars:
             return Prediction(np.empty((0, len(classes))), [])
         grouping, segments = Grouping.of(stars), [segment for star in stars for segment in star]
-        wide = np.array([segment.wide for segment in segments])
-        by_segment = self.by_segment(wide, teff_k[grouping.star], extra[grouping.star])
-        probabilities = combined(by_segment, wide, grouping, classes)
+        vectors = vectors_of(segments)
+        by_segment = self.by_segment(vectors, teff_k[grouping.star], extra[grouping.star])
+        probabilities = combined(by_segment, vectors, grouping, classes)
         best = np.array(classes)[probabilities.argmax(axis=1)]
-        marks = np.array([[segment.hybrid for segment in segments], wide[:, COLUMN["erased"]] > 0], dtype=float)
+        marks = np.array(
+            [[_survey(segment).hybrid for segment in segments], vectors[:, FEATURES.column["erased"]] > 0], dtype=float
+        )
         hybrid, erased = grouping.mean(marks.T).T >= 0.5
         raised: dict[str, Mask] = {
             "no_teff": np.isnan(teff_k) & self.uses_teff,
@@ -104,19 +111,19 @@ class SurveyModel(Model):
         rows = np.column_stack(list(raised.values())).tolist()
         return Prediction(probabilities, [[flag for flag, up in zip(raised, row, strict=True) if up] for row in rows])
 
-    def by_segment(self, wide: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
+    def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
         """The probabilities of each segment taken alone."""
         classes = self.description.classes
-        standard = self.scaling.standard(wide, teff_k if self.uses_teff else teff_k * np.nan, extra)
+        standard = self.scaling.standard(vectors, teff_k if self.uses_teff else teff_k * np.nan, extra)
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
-        doubt = np.clip(4 * (strangeness(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
-        names, span = np.array(classes), COLUMN["span"]
-        shortest = self.memory.anchors[:, span].min(initial=0) / ANCHOR_STEPS
+        doubt = np.clip(4 * (distance_from_clusters(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
+        names, span = np.array(classes), self.description.features.index("span")
+        shortest = self.memory.anchors[:, span].min(initial=0) / REPLAY_STEPS
         doubt[standard[:, span] < shortest - np.log10(_SHORTER_THAN_TRAINING) / self.scaling.scale[span]] = 1
-        barred = (wide[:, COLUMN["erased"], None] > 0) & ((names == "quiet") | (names == "solar_like"))
+        barred = (vectors[:, FEATURES.column["erased"], None] > 0) & ((names == "quiet") | (names == "solar_like"))
         # No star's flux goes below zero: a wave of over 100% means that too much background was subtracted.
-        barred |= (wide[:, COLUMN["main_amplitude"], None] > 6) & (names != "quiet")
+        barred |= (vectors[:, FEATURES.column["main_amplitude"], None] > 6) & (names != "quiet")
         lost = probabilities * np.maximum(doubt[:, None], barred)
         probabilities -= lost
         probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
@@ -126,35 +133,36 @@ class SurveyModel(Model):
         """Draws the FliPer values and Teff, as the paper does. The first row is the star as measured."""
         rng, grouping = draw_generator(), Grouping.of([star] * (draws + 1))
         teffs = np.append(teff_k, draw_teff(teff_k, teff_err_k, draws, rng))
-        wide = np.tile(np.array([segment.wide for segment in star]), (draws + 1, 1))
+        vectors = np.tile(vectors_of(star), (draws + 1, 1))
         for s, fliper in enumerate(segment.fliper for segment in star):
             power = fliper.values + fliper.noise + fliper.errors * rng.standard_normal((draws, 4))
-            wide[len(star) + s :: len(star), :4] = fliper_inputs(power.ravel(), fliper.floor).reshape(draws, 4)
-        by_segment = self.by_segment(wide, teffs[grouping.star], self._extra(extra, 1).repeat(len(wide), axis=0))
-        best = combined(by_segment, wide, grouping, self.description.classes).argmax(axis=1)
+            drawn = np.vectorize(log_fliper, otypes=[float])(power, fliper.floor)
+            vectors[len(star) + s :: len(star), FEATURES.columns(FLIPER_NAMES)] = drawn
+        by_segment = self.by_segment(vectors, teffs[grouping.star], self._extra(extra, 1).repeat(len(vectors), axis=0))
+        best = combined(by_segment, vectors, grouping, self.description.classes).argmax(axis=1)
         return float(np.mean(best[1:] == best[0]))
 
     def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
         """Each group of inputs is swapped for that of stars of other classes; the most missed groups weigh most."""
         teffs, extra = np.array([teff_k if self.uses_teff else np.nan]), self._extra(extra, 1)
         answer = self.predict([star], teffs, extra).probabilities.argmax()
-        wide = np.array([segment.wide for segment in star])
-        rows = self.scaling.standard(wide, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
+        vectors = vectors_of(star)
+        rows = self.scaling.standard(vectors, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
         row = rows[self.networks.probabilities(rows)[:, answer].argmax()]
-        others = self.anchors()[:200]
+        others = self.replay_samples()[:200]
         others = others[self.networks.probabilities(others).argmax(axis=1) != answer][:24]
         catalogue = [f"Teff ({teff_k:,.0f} K)", *self.description.extra_columns]
-        words = np.array([*INPUTS.values(), *catalogue, *catalogue])
+        words = np.array([*(FEATURES.meanings[name] for name in self.description.features), *catalogue, *catalogue])
         missing = [name for name, known in zip(catalogue, row[-len(catalogue) :], strict=True) if not known]
-        groups = [name for name in dict.fromkeys(words.tolist()) if name not in missing]
+        groups = [name for name in dict.fromkeys(words.tolist()) if name and name not in missing]
         if not len(others):
             return []
         swapped = np.vstack([np.where(words == group, others, row) for group in groups])
         doubts = 1 - self.networks.probabilities(swapped)[:, answer].reshape(len(groups), -1)
         return [groups[g] for g in np.argsort(-np.log(doubts + 1e-12).mean(axis=1), kind="stable")[:3]]
 
-    def anchors(self) -> Singles:
-        return np.divide(self.memory.anchors, ANCHOR_STEPS, dtype=np.float32)
+    def replay_samples(self) -> Singles:
+        return np.divide(self.memory.anchors, REPLAY_STEPS, dtype=np.float32)
 
     @property
     def uses_teff(self) -> bool:
@@ -163,3 +171,12 @@ class SurveyModel(Model):
     def _extra(self, extra: Floats | None, stars: int) -> Floats:
         shape = (stars, len(self.description.extra_columns))
         return np.full(shape, np.nan) if extra is None else np.reshape(extra, shape)
+
+
+def vectors_of(segments: Sequence[Features]) -> Floats:
+    return np.array([_survey(segment).vector for segment in segments])
+
+
+def _survey(segment: Features) -> SurveyFeatures:
+    assert segment.survey is not None
+    return segment.survey

@@ -10,9 +10,10 @@ import numpy as np
 from fliperclass import pipeline
 from fliperclass.classes import KEPLER_GROUPS
 from fliperclass.evaluation.scores import group_of, score, score_counts
+from fliperclass.known import DEFAULT_TEFF_ERROR_K
 from fliperclass.models import load_model
 from fliperclass.models.paper import PaperModel
-from fliperclass.models.rules import TEFF_ERROR_K, answers
+from fliperclass.models.rules import answers
 from fliperclass.paper import published
 from fliperclass.parallel import count_jobs
 from fliperclass.results.columns import FLIPER_COLUMNS
@@ -122,7 +123,10 @@ def _observed_at(level: str) -> Settings:
 def _monte_carlo(model: PaperModel, sample: Sample, seed: int) -> dict[str, Any]:
     """Section 5.2: every draw of every star counts as a star."""
     rng, draws, classes = np.random.default_rng(seed), published.MONTE_CARLO_DRAWS, model.description.classes
-    drawn = [model.drawn_probabilities([star.features], star.teff_k, TEFF_ERROR_K, None, draws, rng) for star in sample]
+    drawn = [
+        model.drawn_probabilities([star.features], star.teff_k, DEFAULT_TEFF_ERROR_K, None, draws, rng)
+        for star in sample
+    ]
     scores = score(np.repeat(sample.labels, draws).tolist(), answers(np.vstack(drawn), classes).class_name, classes)
     del scores["accuracy_interval"]  # draws of one star are not independent
     return scores

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fliperclass.pipeline.api import Inspection, Star, classify, inspect, model_of, reinspect, stars
+    from fliperclass.pipeline.api import Inspection, classify, inspect, model_of, reanalyse, reinspect, stars
 
-__all__ = ["Inspection", "Star", "classify", "inspect", "model_of", "reinspect", "stars"]
+__all__ = ["Inspection", "classify", "inspect", "model_of", "reanalyse", "reinspect", "stars"]
 
 
 def __getattr__(name: str) -> Any:

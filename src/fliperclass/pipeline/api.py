@@ -7,15 +7,17 @@ from math import nan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fliperclass.errors import UsageError
+from fliperclass.analysis import Analysis
+from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import ReadOptions
+from fliperclass.known import KnownParameters
 from fliperclass.models import SHIPPED_MODELS, Model, load_model
 from fliperclass.models.files import ModelLike
-from fliperclass.pipeline.grouping import Star, read_stars, stars
+from fliperclass.pipeline.grouping import StarData, read_stars, stars
 from fliperclass.pipeline.run import run
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source
-from fliperclass.pipeline.steps import Inspection, answer, measure
+from fliperclass.pipeline.steps import Inspection, classified, problems_of
 from fliperclass.results import as_frame, files_of
 from fliperclass.results.columns import INPUT_PREFIX
 
@@ -90,23 +92,51 @@ def inspect(
         yield _inspect(star, settings)
 
 
+def reanalyse(row: Mapping[str, Any]) -> Analysis:
+    """Read a result row's files again, with the options and stellar parameters that it records. No model is loaded.
+
+    Raises InputError if they have all moved, or if one that the row used has gone bad.
+    """
+    star = _read_again(row)
+    known = KnownParameters.of([data.meta for data in star.data], _recorded(row))
+    analysis = Analysis(row["star_id"], star.data, known)
+    analysis.class_name, problems = row["class_name"], problems_of(star, analysis)
+    if not analysis.data or (problems and not row["message"]):
+        raise InputError("; ".join(problems))
+    return analysis
+
+
 def reinspect(row: Mapping[str, Any], model: ModelLike | None = None) -> Inspection:
-    """Read a result row's files again, with the options and catalogue values that the row records.
+    """Classify a result row's files again, with the options and catalogue values that the row records.
 
     If they have all moved, the new row is an error that says so.
     """
     loaded = model_of(row) if model is None else load_model(model)
-    known = {name: row.get(INPUT_PREFIX + name, nan) for name in loaded.description.extra_columns}
-    known |= {"mag": row["mag"], "teff_err": row["teff_err"], "bp_rp": row["bp_rp"]}
-    known["teff"] = nan if row["teff_source"] == "header" else row["teff"]
+    known = {name: row.get(INPUT_PREFIX + name, nan) for name in loaded.description.extra_columns} | _recorded(row)
     catalog = {"star_id": [_STAND_IN]} | {name: [value] for name, value in known.items()}
-    settings = Settings.of(loaded, catalog, ReadOptions(**json.loads(row["read_options"] or "{}")))
-    group = [Source(path, True, 0, 0) for path in files_of(row)]
-    parts = list(read_stars([group], settings.options))
-    errors = [error for part in parts for error in part.errors] if group else ["it was not read from a file"]
-    found = _inspect(Star(_STAND_IN, group, [data for part in parts for data in part.data], errors), settings)
+    found = _inspect(_read_again(row), Settings.of(loaded, catalog, _options_of(row)))
     found.row["star_id"] = row["star_id"]
+    if found.analysis:
+        found.analysis.star_id = row["star_id"]
     return found
+
+
+def _recorded(row: Mapping[str, Any]) -> dict[str, float]:
+    """A row's stellar parameters, as a catalogue would give them."""
+    known = {name: row[name] for name in ("mag", "teff_err", "bp_rp")}
+    known |= {name: row.get(f"catalog_{name}", nan) for name in ("radius", "logg")}
+    return known | {"teff": nan if row["teff_source"] == "header" else row["teff"]}
+
+
+def _options_of(row: Mapping[str, Any]) -> ReadOptions:
+    return ReadOptions(**json.loads(row["read_options"] or "{}"))
+
+
+def _read_again(row: Mapping[str, Any]) -> StarData:
+    group = [Source(path, True, 0, 0) for path in files_of(row)]
+    parts = list(read_stars([group], _options_of(row)))
+    errors = [error for part in parts for error in part.errors] if group else ["it was not read from a file"]
+    return StarData(_STAND_IN, group, [data for part in parts for data in part.data], errors)
 
 
 def model_of(row: Mapping[str, Any]) -> Model:
@@ -117,7 +147,5 @@ def model_of(row: Mapping[str, Any]) -> Model:
     return load_model(name)
 
 
-def _inspect(star: Star, settings: Settings) -> Inspection:
-    measured = measure([star], settings)
-    answer(measured, settings)
-    return measured[0]
+def _inspect(star: StarData, settings: Settings) -> Inspection:
+    return classified([star], settings)[0]

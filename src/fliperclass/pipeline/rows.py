@@ -1,19 +1,20 @@
 """What a row says of its star, of its data and of what was measured."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import isnan, nan, sqrt
 
 import numpy as np
 
+from fliperclass.analysis import Analysis
 from fliperclass.compiled import kernel
-from fliperclass.features import combine
 from fliperclass.features.summary import Features
 from fliperclass.inputs.ids import file_name
+from fliperclass.known import KnownParameters
 from fliperclass.lightcurve import LightCurve
-from fliperclass.pipeline.grouping import Star
+from fliperclass.pipeline.grouping import StarData
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Data
-from fliperclass.results.columns import INPUT_PREFIX, Row
+from fliperclass.results.columns import DETECTION_COLUMNS, SEISMIC_COLUMNS, Row
 from fliperclass.results.records import files_of, join_files
 from fliperclass.seismology import Seismic
 from fliperclass.signal.segment import Segment
@@ -21,9 +22,10 @@ from fliperclass.units import Floats
 
 SHORT_D = 10.0
 LONG_GAP_D = 180.0  # longer than a lost Kepler quarter, shorter than the wait for the next TESS year
+_ALL_SEISMIC_COLUMNS = [*DETECTION_COLUMNS, *SEISMIC_COLUMNS]
 
 
-def new(star: Star, settings: Settings) -> Row:
+def new(star: StarData, settings: Settings) -> Row:
     row = settings.blank_row.copy()
     row["star_id"] = star.star_id
     row["files"] = join_files([source.path for source in star.sources if source.given is None])
@@ -37,25 +39,10 @@ def failed(row: Row, settings: Settings, cause: str) -> Row:
     return settings.blank_row | kept | {"status": "error", "message": f"{names}: {cause}"}
 
 
-def describe_star(row: Row, star: Star, known: Mapping[str, float], settings: Settings) -> Floats | None:
-    """Position, Teff and magnitude, from what the catalogue knows or else from headers. Returns the extra inputs."""
-    for data in reversed(star.data):  # the earliest header that has a value wins
-        meta = data.meta
-        row["ra"], row["dec"] = _either(meta.ra, row["ra"]), _either(meta.dec, row["dec"])
-        row["mag"] = _either(meta.mag, row["mag"])
-        if not isnan(meta.teff):
-            row["teff"], row["teff_source"] = meta.teff, meta.teff_source
-    if known:
-        row["mag"], row["bp_rp"] = _either(known.get("mag", nan), row["mag"]), known.get("bp_rp", nan)
-        if not isnan(known.get("teff", nan)):
-            row.update(teff=known["teff"], teff_err=known.get("teff_err", nan), teff_source="catalog")
-    extra = {INPUT_PREFIX + name: known.get(name, nan) for name in settings.model.description.extra_columns}
-    row.update(extra)
-    return np.array(list(extra.values())) if extra else None
-
-
-def _either(value: float, otherwise: float) -> float:
-    return otherwise if isnan(value) else value
+def describe_star(row: Row, known: KnownParameters) -> None:
+    row["teff"], row["teff_err"], row["teff_source"] = known.teff, known.teff_err, known.teff_source
+    row["ra"], row["dec"], row["mag"], row["bp_rp"] = known.ra, known.dec, known.mag, known.bp_rp
+    row["catalog_radius"], row["catalog_logg"] = known.radius, known.logg
 
 
 def describe_data(row: Row, used: Sequence[Data]) -> None:
@@ -71,6 +58,7 @@ def describe_data(row: Row, used: Sequence[Data]) -> None:
     row["n_points"], row["rms_ppm"], row["span_d"] = n_points, sqrt(squares / max(n_points, 1)), span_d
     row["crowdsap"] = sum(crowding) / len(crowding) if crowding else nan
     row["sectors"] = joined([str(data.meta.sector) for data in used if data.meta.sector is not None])
+    row["flux_unit"] = joined([data.meta.flux_unit for data in used])
     row["flux_column"] = joined([data.meta.flux_column for data in used])
 
 
@@ -86,19 +74,26 @@ def _variance_and_days(time_d: Floats, flux_ppm: Floats) -> tuple[float, float]:
     return max(squares / count - (total / count) ** 2, 0.0), days
 
 
-def describe_signal(row: Row, segments: Sequence[Segment], features: Sequence[Features]) -> None:
-    whole = combine(features)
+def describe_signal(row: Row, star: Analysis) -> None:
+    whole, segments, features = star.summary, star.segments, star.features
     fliper = whole.fliper
     row["n_segments"], row["cadence_s"] = len(segments), _median_cadence_s(segments, features)
     row["fp07"], row["fp7"], row["fp20"], row["fp50"] = fliper.values.tolist()
     row["fp07_err"], row["fp7_err"], row["fp20_err"], row["fp50_err"] = fliper.errors.tolist()
     row["noise"], row["peak_frequency"], row["peak_amplitude"] = fliper.noise, whole.peak_uhz, whole.peak_ppm
-    row["flags"] = (
-        ";noise_dominated" * bool(fliper.noise_dominated)
-        + ";noise_estimated" * bool(fliper.noise_estimated)
-        + ";short" * bool(row["span_d"] < SHORT_D)
-        + ";file_failed" * bool(row["message"])
-    )[1:]
+
+
+def flags_of(row: Row, star: Analysis) -> list[str]:
+    """The flags that do not come from the model."""
+    raised = {
+        "noise_dominated": star.summary.fliper.noise_dominated,
+        "noise_estimated": star.summary.fliper.noise_estimated,
+        "short": row["span_d"] < SHORT_D,
+        "file_failed": row["message"],
+        "unit_assumed": any(data.meta.unit_assumed for data in star.data),
+        "blend": star.seismic.blend,
+    }
+    return [flag for flag, is_raised in raised.items() if is_raised]
 
 
 def _median_cadence_s(segments: Sequence[Segment], features: Sequence[Features]) -> float:
@@ -110,11 +105,10 @@ def _median_cadence_s(segments: Sequence[Segment], features: Sequence[Features])
 
 
 def describe_oscillations(row: Row, seismic: Seismic) -> None:
-    row["oscillations"] = seismic.oscillations
-    row["detection_snr"], row["false_alarm"] = seismic.detection_snr, seismic.false_alarm
-    if row["class_name"] == "solar_like" or seismic.oscillations == "detected":
-        row["numax"], row["numax_err"] = seismic.numax, seismic.numax_err
-        row["logg"], row["logg_err"] = seismic.logg, seismic.logg_err
+    """An estimate from granulation means something only in a solar-like star."""
+    applies = row["class_name"] == "solar_like" or seismic.oscillations == "detected"
+    for column in _ALL_SEISMIC_COLUMNS if applies else DETECTION_COLUMNS:
+        row[column.name] = getattr(seismic, column.name)
 
 
 def joined(words: Iterable[str]) -> str:

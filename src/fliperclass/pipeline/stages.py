@@ -5,7 +5,7 @@ from typing import Any
 from fliperclass import signal
 from fliperclass.errors import InputError, UsageError
 from fliperclass.features import fliper as fliper_values
-from fliperclass.features.summary import Fliper
+from fliperclass.features.fliper import Fliper
 from fliperclass.inputs import ReadOptions, read_file
 from fliperclass.inputs.ids import is_mission_id
 from fliperclass.inputs.options import NotALightCurve

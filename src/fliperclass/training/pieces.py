@@ -20,7 +20,7 @@ def sample_of(stars: Iterable[LabelledStar], seed: int) -> Sample:
     examples, failures = [], []
     for star in stars:
         try:
-            features = measure(random_segment(star, seed), wide=False)
+            features = measure(random_segment(star, seed))
             examples.append(Example(star.label, features, star.teff, tuple(star.extra), star.star_id))
         except InputError as error:
             failures.append(f"{star.star_id}: {error}")

@@ -16,7 +16,7 @@ from fliperclass.cli.options import read_options, seed_option
     type=click.Choice(["survey", "paper"]),
     default="survey",
     show_default=True,
-    help="survey: the wide inputs of the default model. paper: a random forest on four FliPer values and Teff.",
+    help="survey: the features of the default model. paper: a random forest on four FliPer values and Teff.",
 )
 @click.option("--base", metavar="NAME|FILE", help="Add these stars to what a survey model knows: --base survey.")
 @click.option("--no-teff", is_flag=True, help="Leave Teff out of the inputs.")

@@ -12,8 +12,7 @@ from numpy.random import Generator
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.evaluation.scores import in_class_order, score
-from fliperclass.features import measure
-from fliperclass.features.wide import INPUTS
+from fliperclass.features import FEATURES
 from fliperclass.lightcurve import LightCurve
 from fliperclass.models.model import Description
 from fliperclass.models.rules import answers
@@ -22,18 +21,19 @@ from fliperclass.signal import segment
 from fliperclass.training.labelled import LabelledStar, check_extra_columns, warn_left_out
 from fliperclass.training.pieces import random_segment
 from fliperclass.training.splits import generator_of, held_out, plane
-from fliperclass.training.survey.extension import extended
-from fliperclass.training.survey.fitting import committee, fresh_layers, lesson_of, scaling_of, taught
-from fliperclass.training.survey.handling import draw_days, lookalike, measured, noisier
-from fliperclass.training.survey.memory import MOST_ANCHORS, memory_of
-from fliperclass.training.survey.rows import Rows, View
-from fliperclass.training.survey.simulated import nonsense_view
+from fliperclass.training.survey.descent import HIDDEN, ensemble, fresh_layers, trained
+from fliperclass.training.survey.epochs import epoch_of, scaling_of
+from fliperclass.training.survey.handling import draw_days, lookalike, measured, noisier, vector_of
+from fliperclass.training.survey.memory import MOST_REPLAYED, memory_of
+from fliperclass.training.survey.replay import extended
+from fliperclass.training.survey.rows import Augmented, Rows
+from fliperclass.training.survey.simulated import nonsense_sample
 from fliperclass.version import __version__
 
-_VIEWS_A_STAR = 8
-_NONSENSE_VIEWS, _NONSENSE_WEIGHT = 400, 0.04
-_MEMBERS, _PASSES = 3, 12
-_FEWEST_ROWS_A_PASS = 2000
+_SAMPLES_PER_STAR = 8
+_NONSENSE_SAMPLES, _NONSENSE_WEIGHT = 400, 0.04
+_MEMBERS, _EPOCHS = 3, 12
+_FEWEST_ROWS_PER_EPOCH = 2000
 _INPUT_NOISE = 0.7  # standard deviations; with less, a few stars are learnt by heart
 _TEMPERATURES = (1.0, 1.3, 1.7, 2.2)
 _FEWEST_TO_CALIBRATE = 30
@@ -51,7 +51,7 @@ def train_survey(
     if base and base.description.extra_columns != list(extra_columns):
         columns = ", ".join(base.description.extra_columns) or "none"
         raise UsageError(f"a model keeps the extra columns of its base, which are: {columns}")
-    seen = sorted(_views(stars, seed), key=lambda star: star.plain.star_id)
+    seen = sorted(_samples(stars, seed), key=lambda star: star.plain.star_id)
     labels = [star.label for star in seen]
     classes = in_class_order([*labels, "unknown", *(base.description.classes if base else ())])
     if len(classes) < 3:
@@ -64,10 +64,11 @@ def train_survey(
     points = plane(labels, plain.teff_k, plain.fp07, seed)
     if base:
         training["base"], points = base.description.name, points | base.description.plane
-    description = Description("survey-custom", __version__, classes, [*INPUTS], [*extra_columns], training, {}, points)
+    features = [*(base.description.features if base else FEATURES.meanings)]
+    description = Description("survey-custom", __version__, classes, features, [*extra_columns], training, {}, points)
 
     def fit(chosen: Sequence[_Seen]) -> SurveyModel:
-        rows = Rows.of([view for star in chosen for view in (star.plain, *star.others)], classes)
+        rows = Rows.of([sample for star in chosen for sample in (star.plain, *star.others)], classes)
         rows.teff_k[:] = rows.teff_k if use_teff else nan
         rng = np.random.default_rng(seed)
         return extended(base, rows, description, rng) if base else _from_nothing(rows, description, rng)
@@ -77,7 +78,7 @@ def train_survey(
         twin, tried = fit([star for star, out in zip(seen, test, strict=True) if not out]), plain[test]
         for key, teff_k in {"held_out": tried.teff_k, "held_out_without_teff": tried.teff_k * nan}.items():
             if use_teff or key == "held_out":
-                given = answers(twin.by_segment(tried.wide, teff_k, tried.extra), classes).class_name
+                given = answers(twin.by_segment(tried.vectors, teff_k, tried.extra), classes).class_name
                 description.scores[key] = score(np.array(labels)[test].tolist(), given)
         if len(tried) >= _FEWEST_TO_CALIBRATE and not base:  # corrections are no fair sample
             temperature = min(_TEMPERATURES, key=lambda t: _surprise(_tempered(twin, t), tried))
@@ -92,33 +93,33 @@ def _tempered(model: SurveyModel, temperature: float) -> SurveyModel:
 
 
 def _surprise(model: SurveyModel, rows: Rows) -> float:
-    right = (model.by_segment(rows.wide, rows.teff_k, rows.extra) * rows.chances).sum(axis=1)
+    right = (model.by_segment(rows.vectors, rows.teff_k, rows.extra) * rows.chances).sum(axis=1)
     return float(-np.log(right + 1e-6).mean())
 
 
 class _Seen(NamedTuple):
     label: str
-    plain: View
-    others: list[View]
+    plain: Augmented
+    others: list[Augmented]
 
 
-def _views(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
+def _samples(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
     """The changes are mild, since we cannot know at what point a user's class stops showing."""
     seen, failures = [], []
     for star in stars:
         rng = generator_of(star.star_id, seed)
         try:
-            features = measure(random_segment(star, seed), wide=True)
+            vector = vector_of(random_segment(star, seed))
         except InputError as error:
             failures.append(f"{star.star_id}: {error}")
             continue
-        plain, others = View(features, {star.label: 1.0}, star.teff, star.star_id, 2.0, star.extra.tolist()), []
-        for k in rng.integers(len(star.data), size=_VIEWS_A_STAR - 1):
+        plain, others = Augmented(vector, {star.label: 1.0}, star.teff, star.star_id, 2.0, star.extra.tolist()), []
+        for k in rng.integers(len(star.data), size=_SAMPLES_PER_STAR - 1):
             if isinstance(curve := star.data[k], LightCurve):
                 with suppress(InputError):
                     piece = segment(noisier(lookalike(curve, rng, max(draw_days(rng), 14)), rng))
-                    others.append(plain._replace(features=measured(piece, rng), weight=1.0))
-        seen.append(_Seen(star.label, plain if others else plain._replace(weight=_VIEWS_A_STAR + 1.0), others))
+                    others.append(plain._replace(vector=measured(piece, rng), weight=1.0))
+        seen.append(_Seen(star.label, plain if others else plain._replace(weight=_SAMPLES_PER_STAR + 1.0), others))
     if not seen:
         raise UsageError(f"none of the labelled stars can be used; {failures[0]}")
     warn_left_out("stars that could not be measured", failures)
@@ -126,14 +127,14 @@ def _views(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
 
 
 def _from_nothing(own: Rows, description: Description, rng: Generator) -> SurveyModel:
-    classes, scaling = description.classes, scaling_of(own)
-    nonsense = Rows.of([nonsense_view(rng) for _ in range(_NONSENSE_VIEWS)], classes)
+    classes, scaling = description.classes, scaling_of(own, description.features)
+    nonsense = Rows.of([nonsense_sample(rng) for _ in range(_NONSENSE_SAMPLES)], classes)
     alike = rng.integers(len(own), size=len(nonsense))  # a catalogue must not tell nonsense from stars
     nonsense.teff_k, nonsense.extra = own.teff_k[alike], own.extra[alike]
     nonsense.weight[:] = _NONSENSE_WEIGHT * own.weight.sum() / len(nonsense)
-    size = max(len(own), _FEWEST_ROWS_A_PASS)
-    lesson = lesson_of(Rows.joined([own, nonsense]), scaling, classes, size, _INPUT_NOISE)
-    inputs = len(INPUTS) + 2 * (1 + own.extra.shape[1])
-    members = [taught(fresh_layers(inputs, len(classes), rng), lesson, _PASSES, 2e-3, rng) for _ in range(_MEMBERS)]
-    sample = lesson_of(own, scaling, classes, min(ceil(1.5 * len(own)), 5 * MOST_ANCHORS))(rng)[0]
-    return SurveyModel(description, scaling, committee(members), memory_of(sample, rng))
+    size = max(len(own), _FEWEST_ROWS_PER_EPOCH)
+    epoch = epoch_of(Rows.joined([own, nonsense]), scaling, classes, size, _INPUT_NOISE)
+    sizes = (len(description.features) + 2 * (1 + own.extra.shape[1]), *HIDDEN, len(classes))
+    members = [trained(fresh_layers(sizes, rng), epoch, _EPOCHS, 2e-3, rng) for _ in range(_MEMBERS)]
+    sample = epoch_of(own, scaling, classes, min(ceil(1.5 * len(own)), 5 * MOST_REPLAYED))(rng)[0]
+    return SurveyModel(description, scaling, ensemble(members), memory_of(sample, len(description.features), rng))

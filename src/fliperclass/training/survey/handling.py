@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from fliperclass.features import measure
-from fliperclass.features.summary import Features
-from fliperclass.features.wide import COLUMN
+from fliperclass.features import FEATURES
+from fliperclass.features.fliper import fliper
+from fliperclass.features.vector import SurveyFeatures
 from fliperclass.lightcurve import LightCurve
-from fliperclass.signal import Segment, random_piece, segment
+from fliperclass.signal import Segment, random_piece, segment, segments
 from fliperclass.simulation import Observed
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
 from fliperclass.simulation.instrument.real import white_noise_ppm
 from fliperclass.simulation.instrument.systematics import slow_part
 from fliperclass.training.survey.rows import Chances
 from fliperclass.training.survey.visibility import what_shows
-from fliperclass.units import Mask
+from fliperclass.units import Floats, Mask
 
 SPECTRUM_SHARE = 0.06
 _THINNED_SHARE = _FLATTENED_SHARE = 0.04
@@ -46,24 +46,27 @@ def noisier(curve: LightCurve, rng: Generator) -> LightCurve:
     return LightCurve.from_ppm(curve.time_d, flux_ppm, curve.meta, curve.raw_ppm)
 
 
-def judged(label: str, seen: Observed, rng: Generator) -> tuple[Features, Chances]:
+def judged(label: str, seen: Observed, rng: Generator) -> tuple[Floats, Chances]:
     """Measure a curve as some user might hand it over, and say what it then shows."""
     if rng.random() < _THINNED_SHARE:
         seen = _thinned(seen, rng.random(len(seen.curve.time_d)) > rng.uniform(0.05, 0.5))
     if rng.random() < _FLATTENED_SHARE and label not in _SLOW_CLASSES:
         seen = _flattened(seen, log_uniform(rng, 0.15, 2))
     piece = segment(seen.curve)
-    features, chances = measured(piece, rng), what_shows(label, seen, piece)
-    assert features.wide is not None
-    if features.wide[COLUMN["erased"]] and label in _SLOW_CLASSES:
+    vector, chances = measured(piece, rng), what_shows(label, seen, piece)
+    if vector[FEATURES.column["erased"]] and label in _SLOW_CLASSES:
         chances = {label: 1.0}  # the raw flux shows it
-    return features, chances
+    return vector, chances
 
 
-def measured(piece: Segment, rng: Generator) -> Features:
-    """The inputs of a segment or, now and then, of its spectrum alone."""
+def measured(piece: Segment, rng: Generator) -> Floats:
+    """The features of a segment or, now and then, of its spectrum alone."""
     alone = rng.random() < SPECTRUM_SHARE
-    return measure(Segment(None, piece.spectrum, piece.spectrum) if alone else piece, wide=True)
+    return vector_of(segments(piece.spectrum)[0] if alone else piece)
+
+
+def vector_of(piece: Segment) -> Floats:
+    return SurveyFeatures(piece, fliper(piece.spectrum)).vector
 
 
 def _thinned(seen: Observed, kept: Mask) -> Observed:

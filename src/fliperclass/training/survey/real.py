@@ -1,4 +1,4 @@
-"""Views of real stars: as they are, as TESS would see them, and as hosts of simulated stars."""
+"""Augmented samples of real stars: as they are, as TESS would see them, and as hosts of simulated stars."""
 
 from dataclasses import replace
 from math import isnan
@@ -15,7 +15,7 @@ from fliperclass.simulation import observe as simulate
 from fliperclass.simulation.chance import choose, log_uniform
 from fliperclass.simulation.instrument.real import white_noise_ppm
 from fliperclass.training.survey.handling import draw_days, judged, lookalike, measured
-from fliperclass.training.survey.rows import Chances, View
+from fliperclass.training.survey.rows import Augmented, Chances
 from fliperclass.training.survey.simulated import SHARES
 from fliperclass.units import SECONDS_PER_DAY
 
@@ -32,7 +32,7 @@ class RealStar(NamedTuple):
     curves: list[LightCurve]
 
 
-def real_view(star: RealStar, rng: Generator) -> View:
+def real_sample(star: RealStar, rng: Generator) -> Augmented:
     """A quiet star may be given any Teff, and a star without one gets one of its class: neither may tell the class."""
     borrowed = star.label == "quiet" or isnan(star.teff_k)
     teff_k = draw_star(star.label, rng).catalog_teff if borrowed else star.teff_k
@@ -51,7 +51,7 @@ def real_view(star: RealStar, rng: Generator) -> View:
     match kind:
         case "itself":
             weight = _WEIGHT_AS_IT_IS * (_DWARF_WEIGHT if label == "solar_like" and teff_k > _DWARF_TEFF_K else 1)
-            return View(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id, weight)
+            return Augmented(measured(segment(curve), rng), _as_labelled(star), teff_k, star.star_id, weight)
         case "spoilt":
             seen = add_systematics(curve, rng, choose(rng, {"spoc": 1, "qlp": 2, "tglc": 1}))
         case "again":
@@ -62,7 +62,7 @@ def real_view(star: RealStar, rng: Generator) -> View:
             seen = _hosted(curve, simulate(guest, _every_cadence(curve), rng))
     if label == "quiet":
         seen.parts.pop("real")
-    return View(*judged(label, seen, rng), teff_k, star.star_id, _WEIGHT_CHANGED)
+    return Augmented(*judged(label, seen, rng), teff_k, star.star_id, _WEIGHT_CHANGED)
 
 
 def _as_labelled(star: RealStar) -> Chances:

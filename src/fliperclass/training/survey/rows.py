@@ -1,4 +1,4 @@
-"""A training set for the survey method: one row for each view of a star."""
+"""A training set for the survey method: one row for each augmented sample of a star."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -7,15 +7,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fliperclass.features.summary import Features
+from fliperclass.features import FEATURES
 from fliperclass.models.network import Singles
 from fliperclass.units import Floats
 
 Chances = dict[str, float]  # class -> the chance that a person shown the curve would name it
 
 
-class View(NamedTuple):
-    features: Features
+class Augmented(NamedTuple):
+    """One augmented sample: a star's features under some conditions, and what it then shows."""
+
+    vector: Floats
     chances: Chances
     teff_k: float
     star_id: str = ""  # the real star whose data it holds, by which sets are split; empty if it holds none
@@ -25,24 +27,22 @@ class View(NamedTuple):
 
 @dataclass(slots=True)
 class Rows:
-    wide: Singles
+    vectors: Singles  # (rows, FEATURES)
     chances: Singles  # (rows, classes)
     teff_k: Floats
     extra: Floats
     star_id: NDArray[np.str_]
     weight: Floats
-    fp07: Floats
 
     @classmethod
-    def of(cls, views: Sequence[View], classes: Sequence[str]) -> Self:
+    def of(cls, samples: Sequence[Augmented], classes: Sequence[str]) -> Self:
         return cls(
-            np.array([view.features.wide for view in views], np.float32),
-            np.array([[view.chances.get(name, 0) for name in classes] for view in views], np.float32),
-            np.array([view.teff_k for view in views], float),
-            np.array([view.extra for view in views], float),
-            np.array([view.star_id for view in views], str),
-            np.array([view.weight for view in views], float),
-            np.array([view.features.fliper.values[0] for view in views]),
+            np.array([sample.vector for sample in samples], np.float32),
+            np.array([[sample.chances.get(name, 0) for name in classes] for sample in samples], np.float32),
+            np.array([sample.teff_k for sample in samples], float),
+            np.array([sample.extra for sample in samples], float),
+            np.array([sample.star_id for sample in samples], str),
+            np.array([sample.weight for sample in samples], float),
         )
 
     @classmethod
@@ -50,8 +50,13 @@ class Rows:
         columns = zip(*(part._columns() for part in parts if len(part)), strict=True)
         return cls(*map(np.concatenate, columns))
 
+    @property
+    def fp07(self) -> Floats:
+        """The FliPer value from 0.7 µHz, in ppm²/µHz, but no less than a tenth of the noise."""
+        return 10 ** self.vectors[:, FEATURES.column["fp07"]].astype(float)
+
     def __len__(self) -> int:
-        return len(self.wide)
+        return len(self.vectors)
 
     def __getitem__(self, chosen: Any) -> Self:
         return type(self)(*(column[chosen] for column in self._columns()))

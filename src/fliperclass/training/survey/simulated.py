@@ -1,4 +1,4 @@
-"""Views of simulated stars, under every condition that the model should cope with."""
+"""Augmented samples of simulated stars, under every condition that the model should cope with."""
 
 from dataclasses import replace
 from math import sqrt
@@ -11,7 +11,7 @@ from fliperclass.simulation import Observation, SimulatedStar, draw_observation,
 from fliperclass.simulation.chance import choose, log_uniform
 from fliperclass.training.survey.handling import draw_days, judged, measured
 from fliperclass.training.survey.nonsense import SHAPES
-from fliperclass.training.survey.rows import View
+from fliperclass.training.survey.rows import Augmented
 
 # Per cent. Many stars end up quiet, their signal drowned.
 SHARES = {
@@ -37,24 +37,24 @@ _KINDS_OF_QUIET_DATA = {"tess": 70, "faultless": 6, "kepler": 4, "any noise": 20
 _KEPLER_CADENCE_S = 1765.5
 
 
-def simulated_view(rng: Generator) -> View:
+def simulated_sample(rng: Generator) -> Augmented:
     label = choose(rng, SHARES)
     if label == "unknown":
-        return nonsense_view(rng)
+        return nonsense_sample(rng)
     star = draw_star(label, rng)
     if label == "quiet":
         star.parts.pop("background", None)  # so that some curves are white noise and nothing else
     seen = observe(star, conditions(star, rng), rng)
-    return View(*judged(label, seen, rng), star.catalog_teff, weight=_weight(star))
+    return Augmented(*judged(label, seen, rng), star.catalog_teff, weight=_weight(star))
 
 
-def wide_binary_view(rng: Generator) -> View:
+def wide_binary_sample(rng: Generator) -> Augmented:
     """Catalogues hold too few binaries that eclipse only once or twice in a sector to tell them from faults."""
     while (star := draw_star("eclipsing", rng, "detached")).period_d < 10:
         pass
     if rng.random() < 0.5:
         star.parts = {"eclipses": star.parts["eclipses"]}
-    return View(*judged("eclipsing", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+    return Augmented(*judged("eclipsing", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
 
 
 def _weight(star: SimulatedStar) -> float:
@@ -64,7 +64,7 @@ def _weight(star: SimulatedStar) -> float:
     return 2.0 if star.label == "quiet" else 1.0
 
 
-def nonsense_view(rng: Generator) -> View:
+def nonsense_sample(rng: Generator) -> Augmented:
     star = draw_star("quiet", rng)
     how = conditions(star, rng)
     seen = observe(star, replace(how, days=max(how.days, 10)), rng)
@@ -72,7 +72,7 @@ def nonsense_view(rng: Generator) -> View:
     size_ppm = min(flux_ppm.std() * log_uniform(rng, 4, 300), 3e5) or log_uniform(rng, 100, 1e5)
     shape = size_ppm * SHAPES[rng.integers(len(SHAPES))](time_d, rng)
     seen.curve.flux_ppm, seen.curve.raw_ppm = flux_ppm + shape - shape.mean(), None
-    return View(measured(segment(seen.curve), rng), {"unknown": 1.0}, star.catalog_teff)
+    return Augmented(measured(segment(seen.curve), rng), {"unknown": 1.0}, star.catalog_teff)
 
 
 def conditions(star: SimulatedStar, rng: Generator) -> Observation:

@@ -5,8 +5,8 @@ Differences of neighbouring means never reach across a gap, so unlike a spectrum
 
 import numpy as np
 
-from fliperclass.compiled import kernel
-from fliperclass.features.wide.inputs import log_ratio, named, soft
+from fliperclass.compiled import inner, kernel
+from fliperclass.features.layout import Group, Record, family, log_ratio, scalars, soft
 from fliperclass.signal.robust import mean_square, quantile
 from fliperclass.signal.sampling import stretches
 from fliperclass.units import Floats
@@ -15,46 +15,45 @@ _SCALES = 7  # boxes of 1, 2, 4 ... bins
 _PARTS = 8
 _EDGE_D = 1.0
 
-SCALE_INPUTS = {
-    f"{part}_{2**scale / 2:g}h": words
-    for scale in range(_SCALES)
-    for part, words in (
-        ("bend", "the variation over hours" if scale < 4 else "the variation over days"),
-        ("slope", "the variation over hours" if scale < 4 else "the variation over days"),
-        ("burstiness", "how much of the variation comes in bursts"),
-        ("bend_skew", "whether minima or maxima are sharper"),
-        ("slope_skew", "whether it rises or falls faster"),
-    )
-}
-SPREAD_PARTS = ("rms", "skew", "kurtosis", "lowest", "highest", "loudest_part", "stillest_part", "edges")
+
+def _by_scale(part: str, meaning: str) -> Group:
+    names = {f"{part}_{2**scale / 2:g}h": "hours" if scale < 4 else "days" for scale in range(_SCALES)}
+    return family(part, {name: meaning.format(over) for name, over in names.items()})
 
 
-def spread_inputs(series: str, words: str) -> dict[str, str]:
-    return named(words, [f"{series}_{part}" for part in SPREAD_PARTS])
+SCALES = (
+    _by_scale("bend", "the variation over {}")
+    + _by_scale("slope", "the variation over {}")
+    + _by_scale("burstiness", "how much of the variation comes in bursts")
+    + _by_scale("bend_skew", "whether minima or maxima are sharper")
+    + _by_scale("slope_skew", "whether the flux rises or falls faster")
+)
+SPREAD = scalars("", "rms", "skew", "kurtosis", "lowest", "highest", "loudest_part", "stillest_part", "edges")
 
 
-@kernel
-def scales(places: Floats, flux: Floats, white_ppm: float, out: Floats) -> None:
-    size = int(places[-1]) + 1
+@inner
+def scales(time_d: Floats, flux: Floats, width_d: float, white_ppm: float, out: Record) -> None:
+    size = int(np.rint((time_d[-1] - time_d[0]) / width_d)) + 1
     sums, counts = np.zeros(size), np.zeros(size)
     for i in range(len(flux)):
-        sums[int(places[i])] += flux[i]
-        counts[int(places[i])] += 1
+        place = np.uint64(np.rint((time_d[i] - time_d[0]) / width_d))
+        sums[place] += flux[i]
+        counts[place] += 1
     means, full = np.empty(size), np.empty(size)
     stride = 1  # coarse scales are thinned, since overlapping boxes add little
     for scale in range(_SCALES):
         box, lag = 2**scale, 2**scale // stride
         for i in range(size):
             means[i], full[i] = sums[i] / max(counts[i], 1.0), counts[i] >= 0.7 * box
-        _differences(means[:size], full[:size], lag, white_ppm / np.sqrt(box), out[5 * scale :])
+        _differences(means[:size], full[:size], lag, white_ppm / np.sqrt(box), scale, out)
         thin = 2 if lag >= 2 else 1
         size, stride = max(size - lag, 0) // thin, stride * thin
         for i in range(size):
             sums[i], counts[i] = sums[thin * i] + sums[thin * i + lag], counts[thin * i] + counts[thin * i + lag]
 
 
-@kernel
-def _differences(means: Floats, full: Floats, lag: int, white_ppm: float, out: Floats) -> None:
+@inner
+def _differences(means: Floats, full: Floats, lag: int, white_ppm: float, scale: int, out: Record) -> None:
     middle, last, middle_full, last_full = means[lag:], means[2 * lag :], full[lag:], full[2 * lag :]
     count = roots = bend2 = bend3 = slope2 = slope3 = 0.0
     for i in range(len(last)):
@@ -64,35 +63,36 @@ def _differences(means: Floats, full: Floats, lag: int, white_ppm: float, out: F
         roots += np.sqrt(abs(bend))
         bend2, bend3, slope2, slope3 = bend2 + bend**2, bend3 + bend**3, slope2 + slope**2, slope3 + slope**3
     if count < 3 or bend2 == 0 or slope2 == 0:
-        out[0] = out[1] = out[2] = out[3] = out[4] = 0.0
         return
     usual = (roots / count / 0.8222) ** 2  # equal to the standard deviation for Gaussian values
     bend, slope = np.sqrt(bend2 / count), np.sqrt(slope2 / count)
-    out[0], out[1] = log_ratio(usual + 0.5 * white_ppm, np.sqrt(6) * white_ppm), log_ratio(slope, bend)
-    out[2] = soft(10 * log_ratio(bend, usual))
-    out[3], out[4] = soft(3 * bend3 / count / bend**3), soft(3 * slope3 / count / slope**3)
+    out.bend[scale] = log_ratio(usual + 0.5 * white_ppm, np.sqrt(6) * white_ppm)
+    out.slope[scale] = log_ratio(slope, bend)
+    out.burstiness[scale] = soft(10 * log_ratio(bend, usual))
+    out.bend_skew[scale] = soft(3 * bend3 / count / bend**3)
+    out.slope_skew[scale] = soft(3 * slope3 / count / slope**3)
 
 
 @kernel
-def spread(time_d: Floats, flux: Floats, out: Floats) -> None:
+def spread(time_d: Floats, flux: Floats, out: Record) -> None:
     """Moments and extremes of a series with a mean of zero, and how evenly its variance is shared out in time."""
     rms = np.sqrt(mean_square(flux)) + 1e-9
     third = fourth = lowest = highest = 0.0
     for i in range(len(flux)):
         third, fourth = third + flux[i] ** 3, fourth + flux[i] ** 4
         lowest, highest = min(lowest, flux[i]), max(highest, flux[i])
-    out[0], out[1] = np.log10(rms + 0.1), soft(3 * third / len(flux) / rms**3)
-    out[2] = np.log10(fourth / len(flux) / rms**4 + 0.1)
-    out[3], out[4] = np.log10(0.1 - lowest / rms), np.log10(0.1 + highest / rms)
+    out.rms, out.skew = np.log10(rms + 0.1), soft(3 * third / len(flux) / rms**3)
+    out.kurtosis = np.log10(fourth / len(flux) / rms**4 + 0.1)
+    out.lowest, out.highest = np.log10(0.1 - lowest / rms), np.log10(0.1 + highest / rms)
     parts = np.empty(_PARTS)
     for p in range(_PARTS):
         parts[p] = mean_square(flux[p * len(flux) // _PARTS : (p + 1) * len(flux) // _PARTS]) + 1e-4 * rms**2
     usual = quantile(parts, 0.5)
-    out[5], out[6] = log_ratio(quantile(parts, 1.0), usual), log_ratio(quantile(parts, 0.0), usual)
-    out[7] = _edge_excess(time_d, flux, rms)
+    out.loudest_part, out.stillest_part = log_ratio(quantile(parts, 1.0), usual), log_ratio(quantile(parts, 0.0), usual)
+    out.edges = _edge_excess(time_d, flux, rms)
 
 
-@kernel
+@inner
 def _edge_excess(time_d: Floats, flux: Floats, rms: float) -> float:
     """The variance beside gaps, where scattered light is worst, over the variance elsewhere."""
     edges = stretches(time_d)

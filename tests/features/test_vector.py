@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fliperclass.errors import InputError
-from fliperclass.features import measure
-from fliperclass.features.wide import INPUTS
+from fliperclass.features import FEATURES, describe
 from fliperclass.signal import segment, segments
 from fliperclass.signal.sinusoid import cos_sin
 
@@ -14,8 +13,8 @@ TIME_D = times()
 
 
 def measured(flux, time_d=TIME_D, **more):
-    features = measure(segment(curve(time_d, flux + noise(time_d), **more)), wide=True)
-    return features, dict(zip(INPUTS, features.wide, strict=True))
+    features = describe(segment(curve(time_d, flux + noise(time_d), **more))).survey
+    return features, dict(zip(FEATURES.meanings, features.vector, strict=True))
 
 
 @given(st.floats(-1e4, 1e4))
@@ -27,8 +26,8 @@ def test_cos_sin_agrees_with_numpy(cycles):
 def test_fourier_terms_come_back(cadence_s):
     time_d = times(cadence_s)
     angle = 2 * np.pi * 0.9 * time_d
-    features, inputs = measured(1e5 * np.cos(angle + 1) + 3e4 * np.cos(2 * angle + 2 + 0.7), time_d)
-    assert features.period_d == pytest.approx(1 / 0.9, rel=1e-3)
+    _, inputs = measured(1e5 * np.cos(angle + 1) + 3e4 * np.cos(2 * angle + 2 + 0.7), time_d)
+    assert 10 ** inputs["main_frequency"] == pytest.approx(0.9, rel=1e-3)
     assert 10 ** inputs["harmonic_2_ratio"] == pytest.approx(0.3, rel=0.03)
     assert np.arctan2(inputs["harmonic_2_sin"], inputs["harmonic_2_cos"]) == pytest.approx(0.7, abs=0.03)
 
@@ -39,16 +38,14 @@ def test_other_peaks_come_back_in_order():
     assert 10 ** inputs["peak_3_ratio"] == pytest.approx(1 / 6, rel=0.05)
 
 
-def test_binaries_get_their_orbital_period():
-    detached, inputs = measured(eclipses(TIME_D))
-    assert detached.period_d == pytest.approx(3.1, rel=0.003)
+def test_eclipses_give_their_depth_and_spacing():
+    _, inputs = measured(eclipses(TIME_D))
+    assert (10 ** inputs["dips_spacing"] - 1) / 10 == pytest.approx(3.1, rel=0.003)
     assert 100 * 10 ** inputs["dips_depth"] == pytest.approx(50_000, rel=0.1)
-    assert measured(sine(TIME_D, 60, 1e5) + sine(TIME_D, 30, 1e4))[0].period_d == pytest.approx(11.574 / 30, rel=0.003)
 
 
-def test_noise_has_no_period_and_the_same_texture_at_every_scale():
-    features, inputs = measured(0.0)
-    assert np.isnan(features.period_d)
+def test_noise_has_the_same_texture_at_every_scale():
+    _, inputs = measured(0.0)
     assert [inputs[f"bend_{hours}h"] for hours in ("0.5", "1", "2", "4", "8")] == pytest.approx([0.08] * 5, abs=0.1)
 
 
@@ -85,8 +82,8 @@ def test_any_curve_gives_finite_inputs_or_a_cause(seed, cadence_s, points, sampl
         "ramp": time_d,
     }[shape]
     try:
-        parts = [measure(part, wide=True) for part in segments(curve(time_d, scale * flux))]
+        parts = [describe(part) for part in segments(curve(time_d, scale * flux))]
     except InputError as error:
         assert str(error)
     else:
-        assert all(np.isfinite(part.wide).all() and np.isfinite(part.fliper.values).all() for part in parts)
+        assert all(np.isfinite(part.survey.vector).all() and np.isfinite(part.fliper.values).all() for part in parts)

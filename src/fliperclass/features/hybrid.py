@@ -1,7 +1,7 @@
 """Whether a pulsator shows both gravity and pressure modes."""
 
 from fliperclass.compiled import kernel
-from fliperclass.features.wide.bands import band, levels
+from fliperclass.features.bands import band, levels
 from fliperclass.units import Floats
 
 _GRAVITY_UHZ = (6.0, 40.0)  # above most instrumental power
