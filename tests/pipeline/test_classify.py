@@ -14,6 +14,7 @@ from fliperclass import pipeline, seismology
 from fliperclass.models import load_model
 from fliperclass.pipeline import grouping
 from fliperclass.results import files_of, read_results
+from fliperclass.results.columns import classes_in
 
 
 def table_of(result):
@@ -31,7 +32,7 @@ def test_a_row_says_what_the_file_holds(star, tmp_path):
     assert row["rms_ppm"] == pytest.approx(1e6 * np.std(flux / np.median(flux)), rel=1e-4)
     assert (row["span_d"], row["cadence_s"]) == pytest.approx((np.ptp(time), 1800))
     assert (row["peak_frequency"], row["peak_amplitude"]) == pytest.approx((1.7e6 / 86400, 3000), rel=0.01)
-    chances = {name[2:]: value for name, value in row.items() if name.startswith("p_")}
+    chances = {name: row[f"p_{name}"] for name in classes_in(row)}
     assert sum(chances.values()) == pytest.approx(1, abs=1e-6)
     assert row["probability"] == chances[row["class_name"]] == max(chances.values())
 
