@@ -102,7 +102,11 @@ def _canonical(cell: str) -> str:
         if _ROUNDED.fullmatch(cell):
             return _unrounded(cell)
     star_id = canonical_id(cell)
-    return id_from_name(cell) if "." in cell and not is_mission_id(star_id) and _FILE.fullmatch(cell) else star_id
+    return (
+        id_from_name(cell.replace("\\", "/"))
+        if "." in cell and not is_mission_id(star_id) and _FILE.fullmatch(cell)
+        else star_id
+    )
 
 
 def _unrounded(cell: str) -> str:

@@ -23,6 +23,7 @@ _IN_NAME = re.compile(
     rf"|(?:_k2_(?:llc|lightcurve)_|(?<![a-z])(?:{PREFIXES['EPIC']})[ _-]*)(?P<EPIC>\d{{1,10}})(?!\d)",
     re.ASCII,
 )
+_USUAL_SUFFIXES = frozenset(("fits", "csv", "txt", "dat"))  # spares most names the slower pattern
 _SUFFIXES = re.compile(r"(?<=.)(\.[A-Za-z][A-Za-z0-9]{0,7})?(\.(gz|bz2|xz))?$", re.IGNORECASE)
 
 
@@ -43,7 +44,7 @@ def is_mission_id(star_id: str) -> bool:
 
 def file_name(path: str | os.PathLike[str]) -> str:
     """The last part of a path or URL."""
-    return os.fspath(path).partition("::")[0].replace("\\", "/").rpartition("/")[2]
+    return os.fspath(path).partition("::")[0].replace(os.sep, "/").rpartition("/")[2]
 
 
 def mission_id_in_name(path: str | os.PathLike[str]) -> str | None:
@@ -53,4 +54,11 @@ def mission_id_in_name(path: str | os.PathLike[str]) -> str | None:
 
 def id_from_name(path: str | os.PathLike[str]) -> str:
     """The mission id in a file's name, else that name without its suffixes."""
-    return mission_id_in_name(path) or _SUFFIXES.sub("", file_name(path), count=1)
+    return mission_id_in_name(path) or stem(os.fspath(path))
+
+
+def stem(path: str) -> str:
+    """A file's name without its suffixes."""
+    name = file_name(path)
+    start, _, suffix = name.rpartition(".")
+    return start if start and suffix in _USUAL_SUFFIXES else _SUFFIXES.sub("", name, count=1)

@@ -10,6 +10,7 @@ from typing import Any
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
 from fliperclass.inputs.ids import file_name, id_from_name, is_mission_id, mission_id_in_name
+from fliperclass.pipeline.namesakes import aliases
 from fliperclass.pipeline.sources import Data, Source, sources
 from fliperclass.results import is_result_table
 
@@ -25,6 +26,7 @@ class StarData:
     sources: list[Source] = field(default_factory=list)
     data: list[Data] = field(default_factory=list)  # the best product of each sector, in time order
     errors: list[str] = field(default_factory=list)  # one for each file that cannot be used
+    notes: list[str] = field(default_factory=list)  # one for each sound file that was left out, such as a copy
 
 
 Star = StarData
@@ -40,8 +42,10 @@ def expected_id(source: Source) -> str | None:
 
 def true_id(source: Source, reading: Data | InputError) -> str:
     if isinstance(reading, InputError):
-        return reading.star_id or id_from_name(source.path)
-    return reading.meta.star_id
+        star_id = reading.star_id or id_from_name(source.path)
+    else:
+        star_id = reading.meta.star_id
+    return source.alias if source.alias and star_id == id_from_name(source.path) else star_id
 
 
 def unexpected(error: Exception) -> str:
@@ -66,6 +70,7 @@ def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) 
             if isinstance(reading, InputError):
                 star.errors.append(str(reading))
             else:
+                reading.meta.star_id = star_id
                 star.data.append(reading)
         for star in found.values():
             if len(star.data) > 1:
@@ -80,6 +85,8 @@ def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = Fals
     """
     options = options or ReadOptions()
     unique = list({source.path: source for source in sources(inputs, options)}.values())
+    renamed = aliases(lambda: (source.path for source in unique))
+    unique = [source._replace(alias=renamed.get(source.path, "")) for source in unique]
     groups: dict[str, Group] = {}
     for start in range(0, len(unique), READS_AT_ONCE):
         some = unique[start : start + READS_AT_ONCE]

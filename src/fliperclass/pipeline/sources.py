@@ -22,6 +22,7 @@ class Source(NamedTuple):
     size: int
     changed_ns: int
     given: Data | InputError | None = None  # an object, or why it or a star's name gave nothing
+    alias: str = ""  # stands in for the id that the file's name gives, where other files share that name
 
 
 def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
