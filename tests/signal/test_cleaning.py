@@ -54,9 +54,25 @@ def test_stars_stay_whole(cadence_s, star):
 
 
 @CADENCES
-def test_the_calm_spectrum_shows_what_eclipses_and_flares_hide(cadence_s):
+def test_the_masked_spectrum_shows_what_eclipses_and_flares_hide(cadence_s):
     time_d = times(cadence_s)
     flare = np.where(time_d > 1505.5, 2e4 * np.exp(-abs(time_d - 1505.5) / 0.04), 0)
     piece = segment(curve(time_d, eclipses(time_d) + flare + sine(time_d, 100, 200) + noise(time_d)))
     assert piece.calm.psd.argmax() * piece.calm.step_uhz == pytest.approx(100, abs=0.5)
     assert piece.spectrum.psd.sum() > 100 * piece.calm.psd.sum()
+
+
+@CADENCES
+@pytest.mark.parametrize("edge", [0, -1, "gap"])
+def test_a_lone_eclipse_that_an_end_or_a_gap_cuts_stays(cadence_s, edge):
+    time_d = times(cadence_s)
+    middle_d = time_d[np.diff(time_d).argmax() if edge == "gap" else edge]
+    dip = -5e4 * np.clip((0.16 - abs(time_d - middle_d)) / 0.06, 0, 1)
+    assert kept(time_d, noise(time_d) + dip)[dip < -1e4].mean() > 0.85
+
+
+@CADENCES
+def test_a_slow_dimming_beside_a_gap_goes(cadence_s):
+    time_d = times(cadence_s)
+    ramp = np.where(time_d < 1513.5, -4000 * np.exp((time_d - 1513.1) / 0.3), 0)
+    assert not kept(time_d, noise(time_d) + ramp)[ramp < -300].any()

@@ -10,11 +10,11 @@ from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal.cutting import FEWEST_POINTS, pieces, runs
 from fliperclass.signal.events import departures
-from fliperclass.signal.faults import sound_points
+from fliperclass.signal.rejection import sound_points
 from fliperclass.signal.robust import compress
 from fliperclass.signal.sampling import binned, cadence_d
 from fliperclass.signal.transform import grid_size, periodogram
-from fliperclass.signal.trend import detrended
+from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask
 
@@ -36,7 +36,7 @@ class Bins(NamedTuple):
 
 @dataclass(slots=True)
 class Segment:
-    curve: LightCurve | None  # without instrumental faults, but with eclipses and slow trends; None for a spectrum
+    curve: LightCurve | None  # without spoilt points, but with eclipses and slow trends; None for a spectrum
     spectrum: Spectrum  # of `curve`, less the trends slower than 20 days
     calm: Spectrum  # the same without eclipses, transits and flares; `spectrum` itself where there are none
     detrended_ppm: Floats | None = None  # what `spectrum` was made from
@@ -47,14 +47,14 @@ def segments(data: LightCurve | Spectrum) -> list[Segment]:
     """Cut, clean and transform. A piece that cannot be used is an error only if no other can."""
     if isinstance(data, Spectrum):
         return [Segment(None, data, data)]
-    usable, faults = [], []
+    usable, errors = [], []
     for piece in pieces(data):
         try:
             usable.append(segment(piece))
-        except InputError as fault:
-            faults.append(fault)
+        except InputError as error:
+            errors.append(error)
     if not usable:
-        raise faults[0]
+        raise errors[0]
     return usable
 
 
@@ -86,7 +86,7 @@ def segment(piece: LightCurve) -> Segment:
     whole = calm = spectrum(time_d, detrended_ppm)
     if len(calm_points):
         calm_time_d = compress(time_d, calm_points)
-        calm = spectrum(calm_time_d, detrended(calm_time_d, compress(flux_ppm, calm_points)))
+        calm = spectrum(calm_time_d, detrended(calm_time_d, compress(flux_ppm, calm_points), SLOWEST_D))
     return Segment(curve, whole, calm, detrended_ppm, Bins(*bins))
 
 
@@ -122,7 +122,7 @@ def _clean(time_d: Floats, flux: Floats, step_d: float) -> tuple[Mask, Floats, F
     """The points kept; their times, flux and detrended flux; their bins; those outside events, if any is inside."""
     keep = sound_points(time_d, flux, step_d)
     kept_time_d = compress(time_d, keep)
-    if 2 * len(kept_time_d) < len(time_d):  # faults are the exception, so these are not faults
+    if 2 * len(kept_time_d) < len(time_d):  # spoilt points are the exception, so these are not spoilt
         keep, kept_time_d = np.ones(len(time_d), np.bool_), time_d.copy()
     kept_flux = compress(flux, keep)
     times, means, starts, width_d = binned(kept_time_d, kept_flux, step_d)
@@ -135,4 +135,5 @@ def _clean(time_d: Floats, flux: Floats, step_d: float) -> tuple[Mask, Floats, F
                 inside += 1
     bins = (times, means, events, starts, width_d)
     eventful = 0 < inside < 0.75 * len(calm)
-    return keep, kept_time_d, kept_flux, detrended(kept_time_d, kept_flux), bins, calm if eventful else calm[:0]
+    detrended_ppm = detrended(kept_time_d, kept_flux, SLOWEST_D)
+    return keep, kept_time_d, kept_flux, detrended_ppm, bins, calm if eventful else calm[:0]

@@ -5,12 +5,12 @@ import numpy as np
 from fliperclass.compiled import kernel
 from fliperclass.units import Floats
 
-SLOWEST_D = 20.0
+SLOWEST_D = 20.0  # as in the paper: a cubic in one sector
 
 
 @kernel
-def detrended(time_d: Floats, flux: Floats) -> Floats:
-    """The flux less a least-squares polynomial with two degrees for every 20 days: a cubic in one sector.
+def detrended(time_d: Floats, flux: Floats, slowest_d: float = SLOWEST_D) -> Floats:
+    """The flux less a least-squares polynomial with two degrees for every `slowest_d` days.
 
     The polynomials are made orthogonal on the points themselves (Forsythe 1957), so gaps do no harm.
     """
@@ -19,7 +19,7 @@ def detrended(time_d: Floats, flux: Floats) -> Floats:
     scale, middle = 4 / span_d, time_d[0] + 0.5 * span_d  # on (-2, 2) the polynomials keep their size
     residual, current, previous = flux.copy(), np.ones(count), np.zeros(count)
     previous_norm = 1.0
-    for _ in range(max(1, int(2 * span_d / SLOWEST_D + 0.5)) + 1):
+    for _ in range(max(1, int(2 * span_d / slowest_d + 0.5)) + 1):
         norm = overlap = moment = 0.0
         for i in range(count):
             norm += current[i] * current[i]

@@ -1,8 +1,8 @@
-"""Finding the instrument's faults from the data alone. Each rule is scaled to the star's own variation."""
+"""Rejecting the points that systematics have spoilt, from the data alone. Each rule is scaled to the star's variation."""
 
 import numpy as np
 
-from fliperclass.compiled import kernel
+from fliperclass.compiled import inner, kernel
 from fliperclass.signal.robust import centre_and_scatter, mean, quantile, sample
 from fliperclass.signal.sampling import BIN_D, binned, steps_of, stretches
 from fliperclass.units import Floats, Mask
@@ -12,9 +12,11 @@ _RECURRING_DIPS = 8  # this many one-point dips at long cadence may be brief ecl
 _JITTER_STEPS = 3.0
 _JITTER_SHARE = 0.18
 _JITTER_BLOCK_D = 0.1
+_JITTER_PATH = 0.15  # zigzags make up 0.3 of the path that noise takes, and far less of an eclipse's
 _MOST_SPELLS = 3  # more, at long cadence, are the beats of modes near the Nyquist frequency
 _RAMP_SIGMAS = 4.0
 _LONGEST_RAMP_D = 2.0
+_INGRESS_BINS = 3  # an eclipse goes half of its depth in this time, and scattered light does not
 
 
 @kernel
@@ -36,13 +38,13 @@ def sound_points(time_d: Floats, flux: Floats, step_d: float) -> Mask:
     return keep
 
 
-@kernel
+@inner
 def _zigzag(before: float, after: float) -> float:
     """How far a point stands beyond the nearer of its two neighbours; zero on a slope."""
     return max(min(before, -after), min(-before, after), 0.0)
 
 
-@kernel
+@inner
 def _mark_spikes(steps: Floats, usual_step: float, long_cadence: bool, keep: Mask) -> None:
     """One point far off an otherwise smooth curve. The floor of an eclipse has steep neighbours, and stays."""
     dips, count = np.empty(_RECURRING_DIPS, np.int64), 0
@@ -64,7 +66,7 @@ def _mark_spikes(steps: Floats, usual_step: float, long_cadence: bool, keep: Mas
     keep[-1] &= abs(steps[last]) < 2 * _SPIKE_STEPS * max(usual_step, abs(steps[last - 1]))
 
 
-@kernel
+@inner
 def _mark_jitter(steps: Floats, usual_step: float, block: int, keep: Mask) -> int:
     """Blocks where the flux jumps up and down far more than elsewhere. Returns the number of separate spells."""
     spells = 0
@@ -73,14 +75,23 @@ def _mark_jitter(steps: Floats, usual_step: float, block: int, keep: Mask) -> in
         jumps = 0
         for i in range(len(part) - 1):
             jumps += _zigzag(part[i], part[i + 1]) > _JITTER_STEPS * usual_step
-        if jumps > max(_JITTER_SHARE * len(part), 3):
+        if jumps > max(_JITTER_SHARE * len(part), 3) and _is_erratic(part):
             spells += keep[max(start - 1, 0)]
             for i in range(start, start + len(part) + 1):
                 keep[i] = False
     return spells
 
 
-@kernel
+@inner
+def _is_erratic(steps: Floats) -> bool:
+    zigzags = path = 0.0
+    for i in range(len(steps) - 1):
+        zigzags += _zigzag(steps[i], steps[i + 1])
+        path += abs(steps[i])
+    return zigzags > _JITTER_PATH * path
+
+
+@inner
 def _mark_ramps(time_d: Floats, flux: Floats, step_d: float, keep: Mask) -> None:
     """Excursions that touch a gap, are over within two days, and go far beyond the star's usual range."""
     patched = flux.copy()
@@ -103,12 +114,36 @@ def _mark_ramps(time_d: Floats, flux: Floats, step_d: float, keep: Mask) -> None
             whole_eclipse = side < 0 and centre - smooth[edge] < 0.25 * furthest
             if whole_eclipse or furthest <= _RAMP_SIGMAS * scatter:
                 continue
+            low, high = min(edge, i + 1), max(edge + 1, i)
+            near = slice(max(low - 1, edges[s]), min(high + 1, edges[s + 1]))
+            if side < 0 and (
+                _is_steep(means[near], smooth[near], furthest) or _dips(smooth, centre - furthest / 2) > 3
+            ):
+                continue  # part of an eclipse
             if abs(times[i - inward] - times[edge]) < _LONGEST_RAMP_D:
-                for point in range(starts[min(edge, i + 1)], starts[max(edge + 1, i)]):
+                for point in range(starts[low], starts[high]):
                     keep[point] = False
 
 
-@kernel
+@inner
+def _is_steep(means: Floats, smooth: Floats, depth: float) -> bool:
+    for i in range(len(means) - _INGRESS_BINS):
+        later = i + _INGRESS_BINS
+        if abs(means[later] - means[i]) > 0.5 * depth and abs(smooth[later] - smooth[i]) > 0.25 * depth:
+            return True
+    return False
+
+
+@inner
+def _dips(smooth: Floats, level: float) -> int:
+    """How often the flux falls through a level."""
+    count = 0
+    for i in range(1, len(smooth)):
+        count += smooth[i - 1] >= level > smooth[i]
+    return count
+
+
+@inner
 def _smooth(values: Floats, smooth: Floats) -> None:
     """The mean of five neighbours, held level at the two ends."""
     middle = smooth[2:]

@@ -1,0 +1,163 @@
+"""Removing systematics from the data alone: drifts and offsets first, then whatever is brief.
+
+Both steps spare a stationary signal, such as granulation or pulsation, above the drifts' cutoff.
+"""
+
+import numpy as np
+
+from fliperclass.compiled import inner, kernel
+from fliperclass.signal.robust import quantile
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Integers
+
+OFFSET_GAP_D = 0.5  # after a longer gap, such as a downlink, the flux may resume at any level
+KNOT_D = 0.25  # between the knots of the drifts' spline: fine enough for the highest cutoff
+HIGHEST_CUTOFF_UHZ = 13.0
+_STEEP = 2.0  # the cutoff is doubled while that divides the variance by more than this
+_LONGEST_TRANSIENT_D = 1.0
+_TRANSIENT = 5.0  # times the median of the local variance, which Gaussian noise passes 0.5% of the time
+_THIRD_DIFFERENCE = (-1.0, 3.0, -3.0, 1.0)
+
+
+@kernel
+def without_drifts(time_d: Floats, flux: Floats, lowest_uhz: float, highest_uhz: float) -> tuple[Floats, float]:
+    """The flux less a smoothing spline through each stretch between gaps, and the spline's cutoff in µHz.
+
+    The cutoff is the lowest, doubled for as long as the octave above it holds most of the variance, but never past the
+    highest. `passed` gives the filter's response. The spline is a P-spline (Eilers & Marx 1996) with a penalty on third
+    differences, so a parabola goes exactly, and the ends of a stretch leave no step to leak into the fast bands.
+    """
+    places, starts, rest = _places(time_d, flux)
+    size = starts[-1]
+    gram, overlaps = np.zeros((size + 3, 4)), np.zeros(size + 3)
+    squares = _normal_equations(places, rest, gram, overlaps)
+    density = KNOT_D * len(time_d) / max(KNOT_D * (size - 3.5 * (len(starts) - 1)), KNOT_D)
+    cutoff_uhz = lowest_uhz
+    weights, left = _smoothed(gram, overlaps, squares, starts, density, cutoff_uhz)
+    while 2 * cutoff_uhz <= highest_uhz:
+        closer, less = _smoothed(gram, overlaps, squares, starts, density, 2 * cutoff_uhz)
+        if not left > _STEEP * less:
+            break
+        weights, left, cutoff_uhz = closer, less, 2 * cutoff_uhz
+    for i in range(len(rest)):
+        k = np.uint64(places[i])
+        a, b, c, d = _basis(places[i] - k)
+        near = weights[k:]
+        rest[i] -= a * near[0] + b * near[1] + c * near[2] + d * near[3]
+    return rest, cutoff_uhz
+
+
+def passed(frequency_uhz: Floats, cutoff_uhz: float) -> Floats:
+    """The share of the power that `without_drifts` leaves, away from gaps."""
+    return (1 - 1 / (1 + (frequency_uhz / cutoff_uhz) ** 6)) ** 2
+
+
+@inner
+def _places(time_d: Floats, flux: Floats) -> tuple[Floats, Integers, Floats]:
+    """Each point's place among the knots, each stretch's first knot, and the flux less its stretch's first value."""
+    places, starts, rest = np.empty(len(time_d)), np.zeros(len(time_d) + 1, np.int64), np.empty(len(time_d))
+    count, first = 0, 0
+    for i in range(len(time_d)):
+        if i > 0 and time_d[i] - time_d[i - 1] > OFFSET_GAP_D:
+            count, first = count + 1, i
+            starts[count] = int(places[i - 1]) + 4
+        places[i], rest[i] = starts[count] + (time_d[i] - time_d[first]) / KNOT_D, flux[i] - flux[first]
+    starts[count + 1] = int(places[-1]) + 4
+    return places, starts[: count + 2], rest
+
+
+@inner
+def _basis(u: float) -> tuple[float, float, float, float]:
+    """The four cubic B-splines that reach a point a share `u` of the way between two knots."""
+    v = 1 - u
+    return v * v * v / 6, 2 / 3 + u * u * (0.5 * u - 1), 2 / 3 + v * v * (0.5 * v - 1), u * u * u / 6
+
+
+@inner
+def _normal_equations(places: Floats, flux: Floats, gram: Floats, overlaps: Floats) -> float:
+    """`gram[k, m]` gets the overlap of splines k and k + m. Returns the flux's sum of squares."""
+    squares, i = 0.0, 0
+    while i < len(flux):
+        k = int(places[i])
+        aa = ab = ac = ad = bb = bc = bd = cc = cd = dd = ay = by = cy = dy = 0.0
+        while i < len(flux) and places[np.uint64(i)] < k + 1:
+            (a, b, c, d), y = _basis(places[np.uint64(i)] - k), flux[np.uint64(i)]
+            aa, ab, ac, ad, bb = aa + a * a, ab + a * b, ac + a * c, ad + a * d, bb + b * b
+            bc, bd, cc, cd, dd = bc + b * c, bd + b * d, cc + c * c, cd + c * d, dd + d * d
+            ay, by, cy, dy, squares = ay + a * y, by + b * y, cy + c * y, dy + d * y, squares + y * y
+            i += 1
+        for m, (y, own, next_1, next_2, next_3) in enumerate(
+            ((ay, aa, ab, ac, ad), (by, bb, bc, bd, 0.0), (cy, cc, cd, 0.0, 0.0), (dy, dd, 0.0, 0.0, 0.0))
+        ):
+            row = gram[k + m]
+            row[0], row[1], row[2], row[3] = row[0] + own, row[1] + next_1, row[2] + next_2, row[3] + next_3
+            overlaps[k + m] += y
+    return squares
+
+
+@inner
+def _smoothed(
+    gram: Floats, overlaps: Floats, squares: float, starts: Integers, density: float, cutoff_uhz: float
+) -> tuple[Floats, float]:
+    """The spline's weights, by a banded LDLᵀ factorisation, and the sum of squares that it leaves."""
+    size = starts[-1]
+    stiffness = density / (2 * np.sin(np.pi * cutoff_uhz / UHZ_PER_CYCLE_A_DAY * KNOT_D)) ** 6
+    band, weights = gram.copy(), overlaps.copy()
+    for s in range(len(starts) - 1):
+        for k in range(starts[s], starts[s + 1] - 3):
+            for j in range(4):
+                for m in range(4 - j):
+                    band[k + j, m] += stiffness * _THIRD_DIFFERENCE[j] * _THIRD_DIFFERENCE[j + m]
+    for k in range(size):
+        row = band[k]
+        inverse = 1 / (row[0] + 1e-13 * stiffness + 1e-9)  # a stretch of one or two points does not fix a parabola
+        for j in range(1, 4):
+            ratio = row[j] * inverse
+            for m in range(4 - j):
+                band[k + j, m] -= ratio * row[j + m]
+            weights[k + j] -= ratio * weights[k]
+        row[0] = inverse
+    left = squares
+    for k in range(size - 1, -1, -1):
+        row, own, after = band[k], gram[k], weights[k + 1 :]
+        weights[k] = (weights[k] - row[1] * after[0] - row[2] * after[1] - row[3] * after[2]) * row[0]
+        beside = own[1] * after[0] + own[2] * after[1] + own[3] * after[2]
+        left += weights[k] * (own[0] * weights[k] + 2 * (beside - overlaps[k]))
+    return weights, left
+
+
+@kernel
+def without_transients(flux: Floats, step_d: float) -> Floats:
+    """The flux with momentum dumps, spells of jitter, ramps and the remains of eclipses weighted down.
+
+    It must be free of drifts. An à trous wavelet transform (Holschneider et al. 1989) splits it into octaves, and each
+    octave is weighted by its inverse local variance wherever that is far above its usual one.
+    """
+    count = len(flux)
+    longest = min(int(_LONGEST_TRANSIENT_D / step_d), count // 8)
+    margin = 2 * max(longest, 1)
+    smooth, detail = np.zeros(count + 2 * margin, np.float32), np.zeros(count + 2 * margin, np.float32)
+    variance, removed = np.empty(count, np.float32), np.zeros(count, np.float32)
+    here, details = smooth[margin:], detail[margin:]
+    for i in range(count):
+        here[i] = flux[i]
+    reach = 1
+    while reach <= longest:
+        before, after = smooth[margin - reach :], smooth[margin + reach :]
+        for i in range(count):
+            details[i] = np.float32(0.5) * here[i] - np.float32(0.25) * (before[i] + after[i])
+        a, b, c, d = detail[margin - 2 * reach :], detail[margin - reach :], details[reach:], details[2 * reach :]
+        for i in range(count):
+            near = b[i] * b[i] + details[i] * details[i] + c[i] * c[i]
+            variance[i] = near + np.float32(0.5) * (a[i] * a[i] + d[i] * d[i])
+        taken = np.empty(63)
+        for j in range(len(taken)):
+            taken[j] = variance[int((j + j * 0.6180339887 % 1) * count / len(taken))]
+        limit = np.float32(_TRANSIENT * quantile(taken, 0.5) + 1e-20)
+        for i in range(count):
+            removed[i] += details[i] * (np.float32(1) - limit / max(variance[i], limit))
+            here[i] -= details[i]
+        reach *= 2
+    rest = np.empty(count)
+    for i in range(count):
+        rest[i] = flux[i] - removed[i]
+    return rest
