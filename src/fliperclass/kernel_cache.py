@@ -4,6 +4,7 @@ numba's own cache looks at a kernel's file alone, and so keeps the old code of a
 """
 
 import hashlib
+import mmap
 import os
 import re
 import sys
@@ -28,6 +29,7 @@ SPARED_S = 3600  # code this new may belong to a run that is still starting
 # An import inside a function cannot reach a kernel, so only those at the margin count.
 _IMPORT = re.compile(rb"^(?:from (fliperclass[\w.]*) import (\([^)]*\)|.*)|import (fliperclass[\w.]*))", re.MULTILINE)
 _DATA_FILE = re.compile(rb'"([\w./-]+\.(?:json|npz))"')
+_announced = mmap.mmap(-1, 1)  # one byte that forked workers share, so that only one of them speaks
 
 
 class KernelCache(NullCache):
@@ -43,6 +45,7 @@ class KernelCache(NullCache):
             with suppress(Exception):  # an unreadable or damaged file is compiled again
                 if payload := self._file(folder, signature, context.codegen()).load(0):
                     return CompileResult._rebuild(context, *payload)
+        announce_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: CompileResult) -> None:
@@ -69,6 +72,13 @@ class KernelCache(NullCache):
             for saved_s, path in saved:
                 if path.name.split("-")[1] not in kept and saved_s < time.time() - SPARED_S:
                     path.unlink()
+
+
+def announce_compiling() -> None:
+    """Tell someone at a terminal why the first run is slow."""
+    if not _announced[0] and sys.stderr and sys.stderr.isatty():
+        _announced[0] = 1
+        print("\rCompiling for this machine. It takes up to a minute, and happens once.", file=sys.stderr)
 
 
 def folders() -> Iterator[Path]:
