@@ -1,4 +1,4 @@
-"""Rejecting the points that systematics have spoilt, from the data alone. Each rule is scaled to the star's variation."""
+"""Rejecting the points that systematics have spoilt. Each rule is scaled to the star's own variation."""
 
 import numpy as np
 

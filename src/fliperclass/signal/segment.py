@@ -10,6 +10,7 @@ from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal.cutting import FEWEST_POINTS, pieces, runs
 from fliperclass.signal.events import departures
+from fliperclass.signal.passband import Passband, find_passband
 from fliperclass.signal.rejection import sound_points
 from fliperclass.signal.robust import compress
 from fliperclass.signal.sampling import binned, cadence_d
@@ -22,6 +23,7 @@ _LONGEST_CADENCE_S = 3700.0
 _SHORTEST_SPAN_D = 0.25
 _MOST_CADENCES = 30_000_000
 _LONGEST_GAP_D = 120.0
+UNFILTERED = Passband()
 
 
 class Bins(NamedTuple):
@@ -41,12 +43,13 @@ class Segment:
     calm: Spectrum  # the same without eclipses, transits and flares; `spectrum` itself where there are none
     detrended_ppm: Floats | None = None  # what `spectrum` was made from
     bins: Bins | None = None
+    passband: Passband = UNFILTERED  # the frequencies that survived whatever was done to the data before
 
 
 def segments(data: LightCurve | Spectrum) -> list[Segment]:
     """Cut, clean and transform. A piece that cannot be used is an error only if no other can."""
     if isinstance(data, Spectrum):
-        return [Segment(None, data, data)]
+        return [Segment(None, data, data, passband=find_passband(data))]
     usable, errors = [], []
     for piece in pieces(data):
         try:
@@ -87,7 +90,7 @@ def segment(piece: LightCurve) -> Segment:
     if len(calm_points):
         calm_time_d = compress(time_d, calm_points)
         calm = spectrum(calm_time_d, detrended(calm_time_d, compress(flux_ppm, calm_points), SLOWEST_D))
-    return Segment(curve, whole, calm, detrended_ppm, Bins(*bins))
+    return Segment(curve, whole, calm, detrended_ppm, Bins(*bins), find_passband(calm, flux_ppm))
 
 
 def _check_count(curve: LightCurve) -> None:
