@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fliperclass.compiled import kernel
+from fliperclass.compiled import inner, kernel
 from fliperclass.signal.robust import quantile, sample
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
@@ -22,16 +22,19 @@ def steps_of(values: Floats) -> Floats:
 @kernel
 def cadence_d(time_d: Floats) -> float:
     """The usual step between points, exact enough to count cadences across a gap."""
-    steps = steps_of(time_d)
-    taken = sample(steps, 101)
+    later_d = time_d[1:]
+    taken, before = sample(later_d, 101), sample(time_d[:-1], 101)
+    for i in range(len(taken)):
+        taken[i] -= before[i]
     short, usual = quantile(taken, 0.15), quantile(taken, 0.5)
     multiple = usual / short
     if multiple > 1.5 and abs(multiple - np.rint(multiple)) < 0.03:  # a grid with most of its points missing
         usual = short
-    total, count = 0.0, 0.0
-    for i in range(len(steps)):
-        single = abs(steps[i] - usual) < 0.6 * usual
-        total += steps[i] * single
+    total, count, leeway = 0.0, 0, 0.6 * usual
+    for i in range(len(later_d)):
+        step = later_d[i] - time_d[i]
+        single = abs(step - usual) < leeway
+        total += step * single
         count += single
     return total / count
 
@@ -39,14 +42,16 @@ def cadence_d(time_d: Floats) -> float:
 @kernel
 def grid_places(time_d: Floats, step_d: float) -> tuple[Floats, int]:
     """Each point's place on an even grid, and how many points lie too far from theirs for an FFT."""
-    places = np.empty(len(time_d))
+    places, first_d, per_day = np.empty(len(time_d)), time_d[0], 1 / step_d
     offset = 0.0
     for i in range(len(time_d)):
-        places[i] = np.rint((time_d[i] - time_d[0]) / step_d)
-        offset += ((time_d[i] - time_d[0]) / step_d - places[i]) / len(time_d)
+        steps = (time_d[i] - first_d) * per_day
+        places[i] = np.rint(steps)
+        offset += steps - np.rint(steps)
+    offset /= len(time_d)
     strays = 0
     for i in range(len(time_d)):
-        strays += abs((time_d[i] - time_d[0]) / step_d - places[i] - offset) > _FURTHEST_FROM_GRID
+        strays += abs((time_d[i] - first_d) * per_day - places[i] - offset) > _FURTHEST_FROM_GRID
     return places, strays
 
 
@@ -56,29 +61,55 @@ def binned(time_d: Floats, flux: Floats, step_d: float) -> tuple[Floats, Floats,
 
     Every cadence looks alike in these bins, so what is found in them holds for all.
     """
-    width_d = step_d * max(1.0, np.rint(BIN_D / step_d))
-    size = min(len(time_d), int((time_d[-1] - time_d[0]) / width_d) + 2)
-    times, means, starts = np.empty(size), np.empty(size), np.empty(size + 1, np.int64)
-    origin = time_d[0] - 0.5 * step_d
-    count, i = 0, 0
-    while i < len(time_d):
-        end_d = origin + (np.floor((time_d[i] - origin) / width_d) + 1) * width_d
-        first, time_sum, flux_sum = i, time_d[i], flux[i]
-        i += 1
-        while i < len(time_d) and time_d[i] < end_d:
-            time_sum += time_d[i]
-            flux_sum += flux[i]
-            i += 1
-        times[count], means[count], starts[count] = time_sum / (i - first), flux_sum / (i - first), first
-        count += 1
-    starts[count] = len(time_d)
+    usual = max(1, int(np.rint(BIN_D / step_d)))
+    origin_d, width_d = time_d[0] - 0.5 * step_d, step_d * usual
+    if usual == 1 and _lie_apart(time_d, origin_d, width_d):
+        starts = np.empty(len(time_d) + 1, np.int64)
+        for i in range(len(starts)):
+            starts[i] = i
+        return time_d.copy(), flux.copy(), starts, width_d
+    starts = _bin_starts(time_d, origin_d, width_d, usual)
+    count = len(starts) - 1
+    times, means = np.empty(count), np.empty(count)
     fewest, full = 0.6 * len(time_d) / count, 0
-    for b in range(count):  # a bin with few points would look like an outlier; they go with the bin before
-        if starts[b + 1] - starts[b] >= fewest:
-            times[full], means[full], starts[full] = times[b], means[b], starts[b]
+    for b in range(count):
+        first, end = starts[b], starts[b + 1]
+        if end - first >= fewest:  # a bin with few points would look like an outlier; they go with the bin before
+            time_sum = flux_sum = 0.0
+            for i in range(np.uint64(first), np.uint64(end)):
+                time_sum += time_d[i]
+                flux_sum += flux[i]
+            times[full], means[full], starts[full] = time_sum / (end - first), flux_sum / (end - first), first
             full += 1
     starts[0], starts[full] = 0, len(time_d)
     return times[:full], means[:full], starts[: full + 1], width_d
+
+
+@inner
+def _lie_apart(time_d: Floats, origin_d: float, width_d: float) -> bool:
+    later_d, per_day, shared = time_d[1:], 1 / width_d, 0
+    for i in range(len(later_d)):
+        shared += np.floor((later_d[i] - origin_d) * per_day) == np.floor((time_d[i] - origin_d) * per_day)
+    return shared == 0
+
+
+@inner
+def _bin_starts(time_d: Floats, origin_d: float, width_d: float, usual: int) -> Integers:
+    """Most bins hold the usual number of points, so the search for each end begins there."""
+    last, per_day = len(time_d) - 1, 1 / width_d
+    starts = np.empty(min(len(time_d), int((time_d[last] - time_d[0]) * per_day) + 2) + 1, np.int64)
+    count = i = 0
+    while i <= last:
+        starts[np.uint64(count)] = first = i
+        count += 1
+        end_d = origin_d + (np.floor((time_d[np.uint64(i)] - origin_d) * per_day) + 1) * width_d
+        i = min(i + usual, last + 1)
+        while i - 1 > first and time_d[np.uint64(i - 1)] >= end_d:
+            i -= 1
+        while i <= last and time_d[np.uint64(i)] < end_d:
+            i += 1
+    starts[count] = len(time_d)
+    return starts[: count + 1]
 
 
 @kernel

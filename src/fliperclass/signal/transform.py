@@ -1,14 +1,21 @@
 """The Lomb-Scargle periodogram, from an FFT on the cadence grid or a non-uniform FFT off it."""
 
 from bisect import bisect_left
+from functools import lru_cache
+from threading import get_ident
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from fliperclass.compiled import kernel
+from fliperclass.compiled import inner, kernel
+from fliperclass.signal.aliases import has_regular_gaps, may_have_regular_gaps, without_aliases
 from fliperclass.signal.sampling import grid_places
 from fliperclass.units import Floats
+
+Singles = NDArray[np.float32]
+Sums = NDArray[np.complex64]
 
 # Multiples of four with small factors, for which FFTs are quick.
 _QUICK_SIZES = sorted(4 * 2**a * 3**b * 5**c for a in range(24) for b in range(4) for c in range(3))
@@ -19,57 +26,101 @@ def grid_size(places: float) -> int:
 
 
 def periodogram(time_d: Floats, flux: Floats, step_d: float, size: int) -> Floats:
-    """The PSD in flux²/µHz at 0 to size/2 cycles in `size` steps. The flux must have a mean of zero."""
-    places, strays = grid_places(time_d, step_d)
-    if strays:
-        sums, window = _sums_off_grid(time_d, flux, step_d, size)
-    else:
-        series, folded = _on_grid(places, flux, size)
-        sums, window = fft.rfft(series), fft.rfft(folded)
-    return _lomb_scargle(sums, window, len(flux), 2 * step_d * 0.0864)
+    """The PSD in flux²/µHz at 0 to size/2 cycles in `size` steps. The flux must have a mean of zero.
+
+    Gaps that recur at a strict period would copy every signal to other frequencies. Those aliases are left out.
+    """
+    scale = 2 * step_d * 0.0864 / len(flux)
+    rows, places, strays, gappy = _in_rows(time_d, flux, step_d, size, scale**0.5)
+    if gappy and has_regular_gaps(places, step_d, size):
+        residual, filled = without_aliases(places, flux, step_d, size)
+        psd = scale * np.abs(_sums(time_d, residual, step_d, size) + fft.rfft(filled)) ** 2
+        psd[0] = 0.0
+        return psd
+    if strays or size % 4:
+        window = _sums(2 * time_d - time_d[0], np.full(len(flux), 1 / len(flux)), step_d, size)
+        return _lomb_scargle(_sums(time_d, scale**0.5 * flux, step_d, size), window)
+    return _from_rows(fft.rfft(rows), _turns(size), size // 4)
 
 
-def _sums_off_grid(time_d: Floats, flux: Floats, step_d: float, size: int) -> tuple[NDArray, NDArray]:
+def _sums(time_d: Floats, weights: Floats, step_d: float, size: int) -> Sums:
+    """Σ weight exp(-iωt) at any times, which count from the first."""
+    plan = _plan(size, get_ident())
+    plan.setpts(2 * np.pi / (size * step_d) * (time_d - time_d[0]) - 2 * np.pi)  # finufft likes them about zero
+    return plan.execute(weights.astype(complex))[size // 2 :].astype(np.complex64)
+
+
+@lru_cache(maxsize=4)
+def _plan(size: int, thread: int) -> Any:
+    """Planning costs more than transforming. A plan holds its points, so threads must not share one."""
     import finufft
 
-    angle = 2 * np.pi / (size * step_d) * (time_d - time_d[0])
-    middle = size // 4  # finufft centres its frequencies on zero, so shift ours there
+    return finufft.Plan(1, (size + 1,), eps=1e-6, isign=-1, nthreads=1, upsampfac=1.25, spread_sort=0)
 
-    def sums(angle: Floats, weights: Floats | float) -> NDArray[np.complex64]:
-        shifted = weights * np.exp(-1j * middle * angle)
-        return finufft.nufft1d1(angle, shifted, size // 2 + 1, eps=1e-6, isign=-1, nthreads=1).astype(np.complex64)
 
-    return sums(angle, flux), sums(2 * angle % (2 * np.pi), 1.0)
+@lru_cache(maxsize=64)
+def _turns(size: int) -> Singles:
+    """The real and imaginary parts of exp(-2πi k / size), up to an eighth of a turn."""
+    angle = -2 * np.pi / size * np.arange(size // 8 + 1)
+    return np.array([np.cos(angle), np.sin(angle)], np.float32)
 
 
 @kernel
-def _on_grid(places: Floats, flux: Floats, size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The flux on the grid, and the window folded in two: its transform is then at twice each frequency."""
-    half = size // 2
-    series, folded = np.zeros(size, np.float32), np.zeros(half, np.float32)
+def _in_rows(
+    time_d: Floats, flux: Floats, step_d: float, size: int, factor: float
+) -> tuple[Singles, Floats, int, bool]:
+    """The flux dealt into four rows, and the window, folded in two, dealt into two.
+
+    scipy transforms four rows at once, three times as fast as one long row, so two empty rows cost less than none.
+    The transform of the folded window is that of the window at twice each frequency.
+    """
+    places, strays = grid_places(time_d, step_d)
+    rows = np.zeros((8, size // 4), np.float32)
+    half, factor32, share = np.uint64(size // 2), np.float32(factor), np.float32(1 / len(flux))
+    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
     for i in range(len(flux)):
-        place = np.uint64(places[i])
-        series[place] += flux[i]
-        folded[place - np.uint64(half * (place >= half))] += 1
-    return series, folded
+        place = np.uint64(np.int64(places[i]))
+        folded = place - half if place >= half else place
+        rows[place & three, place >> two] += factor32 * np.float32(flux[i])
+        rows[four + (folded & one), folded >> one] += share
+    return rows, places, strays, may_have_regular_gaps(places, step_d)
 
 
 @kernel
-def _lomb_scargle(sums: NDArray[np.complex64], window: NDArray[np.complex64], count: int, scale: float) -> Floats:
-    """Power of the best sinusoid, from Σ y exp(-iωt) and Σ exp(-2iωt). A real FFT holds half of the latter."""
-    psd = np.zeros(len(sums))
-    for k in range(len(window)):
-        psd[k] = scale * _power(sums[k], window[k].real / count, window[k].imag / count) / count
-    for k in range(len(window), len(sums)):
-        mirror = window[np.uint64(len(sums) - 1 - k)]
-        psd[k] = scale * _power(sums[k], mirror.real / count, -mirror.imag / count) / count
+def _from_rows(rows: Sums, turns: Singles, quarter: int) -> Floats:
+    """The periodogram from the transforms of the rows, by the last step of a Cooley-Tukey FFT."""
+    count = rows.shape[1]
+    power = np.empty(4 * count, np.float32)
+    for k in range(count):
+        once = np.complex64(complex(turns[0, k], turns[1, k]))
+        twice = once * once
+        a, b, c, d = rows[0, k], once * rows[1, k], twice * rows[2, k], once * twice * rows[3, k]
+        turned = np.complex64(complex((b - d).imag, -(b - d).real))
+        outer, middle = rows[4, k] + twice * rows[5, k], rows[4, k] - twice * rows[5, k]
+        power[4 * k], power[4 * k + 1] = _power(a + c + b + d, outer), _power(a - c - turned, middle)
+        power[4 * k + 2], power[4 * k + 3] = _power(a - c + turned, middle), _power(a + c - b - d, outer)
+    psd = np.empty(2 * quarter + 1)
+    for k in range(count):
+        psd[k], psd[np.uint64(quarter - k)] = power[4 * k], power[4 * k + 1]
+        psd[np.uint64(quarter + k)], psd[np.uint64(2 * quarter - k)] = power[4 * k + 2], power[4 * k + 3]
     psd[0] = 0.0
     return psd
 
 
 @kernel
-def _power(total: complex, window_cos: float, window_sin: float) -> float:
-    x, y = np.float64(total.real), np.float64(total.imag)
-    independent = 1 - window_cos * window_cos - window_sin * window_sin  # zero where sine and cosine coincide
-    corrected = (x * x + y * y - (x * x - y * y) * window_cos - 2 * x * y * window_sin) / independent
-    return max(corrected, 0.0) if independent > 1e-2 else x * x + y * y
+def _lomb_scargle(sums: Sums, window: Sums) -> Floats:
+    psd = np.empty(len(sums))
+    for k in range(len(sums)):
+        psd[k] = _power(sums[k], window[k])
+    psd[0] = 0.0
+    return psd
+
+
+@inner
+def _power(total: np.complex64, window: np.complex64) -> np.float32:
+    """The power of the best sinusoid, from Σ y exp(-iωt) and the mean of exp(-2iωt)."""
+    x, y = total.real, total.imag
+    independent = np.float32(1) - window.real**2 - window.imag**2  # zero where sine and cosine coincide
+    plain = x * x + y * y
+    corrected = (plain - (x * x - y * y) * window.real - (x + x) * y * window.imag) / independent
+    return max(corrected, np.float32(0)) if independent > np.float32(1e-2) else plain

@@ -139,4 +139,4 @@ def _likeness(signs: Singles, lag: int) -> float:
     later, total = signs[lag:], np.float32(0)
     for i in range(len(later)):
         total += signs[i] * later[i]
-    return total / len(later)
+    return np.float64(total) / len(later)
