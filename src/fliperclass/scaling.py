@@ -18,9 +18,12 @@ TESS_AMPLITUDE_RATIO = 0.85  # Campante et al. 2016
 HARVEY_NORM = 2 * np.sqrt(2) / np.pi  # gives a term of slope 4 the variance a²
 MODES_PER_ORDER = 2.94  # the power of all degrees in one order, over the radial mode's (Chaplin et al. 2011)
 
-# log10 Δν as a parabola in log10 numax, through Yu et al. 2018 and Sayeed et al. 2025 (tools/fit_populations.py).
-DNU_PARABOLA = (0.01697, 0.70050, -0.51989)
+# log10 Δν as a parabola in log10 numax, through Yu et al. 2018 and Sayeed et al. 2025, less every star that
+# is scored here (tools/fit_modes.py).
+DNU_PARABOLA = (0.01565, 0.70563, -0.52399)
 DNU_SCATTER_DEX = 0.029
+DNU_SLOPE = 0.76  # of that parabola among giants
+HEADROOM = 1.5  # a cadence holds the whole envelope if its Nyquist frequency is this many times numax
 
 
 def numax_uhz(mass: Values, radius: Values, teff_k: Values) -> Values:
@@ -72,13 +75,13 @@ def granulation_psd(frequency: Values, numax: Values) -> Values:
 
 
 def envelope_fwhm_uhz(numax: Values) -> Values:
-    """The width of the oscillation hump: Mosser et al. 2012 in giants, rising to numax / 2 in dwarfs."""
+    """The width of the oscillation envelope: Mosser et al. 2012 in giants, rising to numax / 2 in dwarfs."""
     dwarf = np.clip(np.log10(numax / 300.0), 0.0, 1.0)
     return (1 - dwarf) * 0.66 * numax**0.88 + dwarf * numax / 2
 
 
 def envelope_height(numax: Values) -> Values:
-    """The height of a red giant's smoothed hump, in ppm²/µHz (Mosser et al. 2012)."""
+    """The height of a red giant's smoothed envelope, in ppm²/µHz (Mosser et al. 2012)."""
     return 2.03e7 * numax**-2.38
 
 

@@ -1,12 +1,14 @@
 """Surface gravity, radius and mass from the scaling relations, and whether a known star can have a given numax."""
 
-from math import hypot, log, log10, nan, sqrt
+from math import exp, hypot, isnan, log, log10, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from fliperclass.scaling import DNU_SUN_UHZ, LOGG_SUN, NUMAX_SUN_UHZ, TEFF_SUN_K
+from fliperclass.seismology.modes.population import PIVOT_NUMAX_UHZ, PIVOT_TEFF_K, Population
 
+DWARF_CORRECTION_ERROR = 0.015  # relative; Δν of dwarfs is not corrected, and models put it off by up to 2%
 CATALOG_RADIUS_ERROR = 0.05  # relative; typical of radii from Gaia's parallaxes
 
 # A star is ruled out only by more than the errors of catalogues can explain.
@@ -35,8 +37,19 @@ def gravity(numax: Measured, teff: Measured) -> tuple[float, float]:
     return logg, hypot(numax.relative_error, teff.relative_error / 2) / log(10)
 
 
+def corrected_dnu(dnu: Measured, numax_uhz: float, teff_k: float, p_heb: float, population: Population) -> Measured:
+    """Δν as the root of the mean density would give it. Both states' corrections count by their probability."""
+    if isnan(p_heb):
+        return Measured(dnu.value, hypot(dnu.relative_error, DWARF_CORRECTION_ERROR))
+    rgb, heb = population.dnu_correction
+    terms = log(numax_uhz / PIVOT_NUMAX_UHZ), log(teff_k / PIVOT_TEFF_K)
+    as_rgb, as_heb, p_rgb = rgb(*terms), heb(*terms), 1 - p_heb
+    variance = p_rgb * rgb.scatter**2 + p_heb * heb.scatter**2 + p_rgb * p_heb * (as_heb - as_rgb) ** 2
+    return Measured(dnu.value * exp(-p_rgb * as_rgb - p_heb * as_heb), sqrt(dnu.relative_error**2 + variance))
+
+
 def radius_and_mass(numax: Measured, dnu: Measured, teff: Measured) -> tuple[Measured, Measured]:
-    """In solar units, from a Δν that is corrected to follow the root of the mean density."""
+    """In solar units, from a corrected Δν."""
     g, density = _gravity_sun(numax.value, teff.value), (dnu.value / DNU_SUN_UHZ) ** 2
     g_error, density_error = hypot(numax.relative_error, teff.relative_error / 2), 2 * dnu.relative_error
     return (

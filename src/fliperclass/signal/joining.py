@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,24 @@ from fliperclass.signal.segment import Segment
 from fliperclass.signal.transform import grid_size, periodogram
 from fliperclass.signal.trend import detrended
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 
 LEAST_COVERAGE = 0.3  # a transform across emptier spans would be spent on the fringes of the window
 SAME_CADENCE = 0.03  # Kepler's and TESS's long cadences differ by 2%
+
+
+class Stretch(NamedTuple):
+    """A spectrum, with the detrended points that it was made from unless it came ready-made."""
+
+    spectrum: Spectrum
+    time_d: Floats | None = None
+    flux_ppm: Floats | None = None
+
+
+class _Span(NamedTuple):
+    first_d: float
+    last_d: float
+    place: int
 
 
 def joined_curve(segments: Sequence[Segment]) -> LightCurve:
@@ -58,20 +73,43 @@ def joined_spectrum(segments: Sequence[Segment], *, masked: bool = False, highes
 
 def spectra(segments: Sequence[Segment], *, masked: bool = False, highest_uhz: float = inf) -> list[Spectrum]:
     """The independent spectra that `joined_spectrum` averages: one per season and cadence."""
-    parts = [s.calm if masked else s.spectrum for s in segments if s.curve is None]
-    timed = [s for s in segments if s.curve is not None]
-    for cadence_s, group in _by_cadence(timed, highest_uhz).items():
-        for season in (season for chain in _chains(group) for season in _seasons(chain)):
-            if len(season) == 1:
-                parts.append(season[0].calm if masked else season[0].spectrum)
-            else:
-                parts.append(transformed(even_curve(season, cadence_s, masked=masked), cadence_s))
+    stretches = [stretch_of(segment, masked=masked) for segment in segments]
+    parts = []
+    for cadence_s, places in seasons(stretches, highest_uhz):
+        season = [stretches[place] for place in places]
+        parts.append(season[0].spectrum if len(season) == 1 else transformed(even_curve(season, cadence_s), cadence_s))
     return parts
 
 
-def even_curve(segments: Sequence[Segment], cadence_s: float, *, masked: bool = False) -> LightCurve:
-    """The detrended points of all segments, averaged to one cadence that none of them exceeds."""
-    return _concatenated([_averaged(_detrended(s, masked), s.spectrum.cadence_s, cadence_s) for s in segments])
+def stretch_of(segment: Segment, *, masked: bool = False) -> Stretch:
+    curve, bins = segment.curve, segment.bins
+    if curve is None or bins is None:
+        return Stretch(segment.spectrum)
+    if not masked or segment.calm is segment.spectrum:
+        return Stretch(segment.spectrum, curve.time_d, segment.detrended_ppm)
+    kept = np.repeat(bins.events_ppm == 0, np.diff(bins.starts))
+    return Stretch(segment.calm, curve.time_d[kept], detrended(curve.time_d[kept], curve.flux_ppm[kept]))
+
+
+def seasons(stretches: Sequence[Stretch], highest_uhz: float = inf) -> Iterator[tuple[float, list[int]]]:
+    """The stretches that are transformed together, and at what cadence: the slowest that reaches `highest_uhz`."""
+    groups: dict[float, list[_Span]] = {}
+    cadence_s = inf
+    for place, (spectrum, time_d, _) in sorted(enumerate(stretches), key=lambda pair: -pair[1].spectrum.cadence_s):
+        if time_d is None:
+            yield spectrum.cadence_s, [place]
+            continue
+        if spectrum.cadence_s < (1 - SAME_CADENCE) * cadence_s and 0.5e6 / cadence_s < highest_uhz:
+            cadence_s = spectrum.cadence_s
+        groups.setdefault(cadence_s, []).append(_Span(time_d[0], time_d[-1], place))
+    for cadence_s, spans in groups.items():
+        for chain in _chains(spans):
+            yield from ((cadence_s, [span.place for span in season]) for season in _cut_at_gaps(chain))
+
+
+def even_curve(stretches: Sequence[Stretch], cadence_s: float) -> LightCurve:
+    """The points of all stretches, averaged to one cadence that none of them exceeds."""
+    return _concatenated([_averaged(stretch, cadence_s) for stretch in stretches])
 
 
 def transformed(curve: LightCurve, cadence_s: float, size: int | None = None) -> Spectrum:
@@ -83,67 +121,41 @@ def transformed(curve: LightCurve, cadence_s: float, size: int | None = None) ->
     return Spectrum(psd, UHZ_PER_CYCLE_A_DAY / (size * step_d), cadence_s, span_d, duty, curve.meta, curve.error_ppm)
 
 
-def _by_cadence(segments: Sequence[Segment], highest_uhz: float) -> dict[float, list[Segment]]:
-    """The segments under the cadence at which each is transformed: the slowest one that reaches `highest_uhz`."""
-    groups: dict[float, list[Segment]] = {}
-    cadence_s = inf
-    for segment in sorted(segments, key=lambda s: -s.spectrum.cadence_s):
-        if segment.spectrum.cadence_s < (1 - SAME_CADENCE) * cadence_s and 0.5e6 / cadence_s < highest_uhz:
-            cadence_s = segment.spectrum.cadence_s
-        groups.setdefault(cadence_s, []).append(segment)
-    return groups
-
-
-def _ends_d(segment: Segment) -> tuple[float, float]:
-    assert segment.curve is not None
-    return segment.curve.time_d[0], segment.curve.time_d[-1]
-
-
-def _chains(segments: Sequence[Segment]) -> list[list[Segment]]:
-    """Segments in order of time. Those that overlap, as when each file counts time from zero, go in separate lists."""
-    chains: list[list[Segment]] = []
-    for segment in sorted(segments, key=_ends_d):
-        chain = next((chain for chain in chains if _ends_d(chain[-1])[1] < _ends_d(segment)[0]), None)
+def _chains(spans: Sequence[_Span]) -> list[list[_Span]]:
+    """In order of time. Spans that overlap, as when each file counts time from zero, go in separate lists."""
+    chains: list[list[_Span]] = []
+    for span in sorted(spans):
+        chain = next((chain for chain in chains if chain[-1].last_d < span.first_d), None)
         if chain is None:
-            chains.append([segment])
+            chains.append([span])
         else:
-            chain.append(segment)
+            chain.append(span)
     return chains
 
 
-def _seasons(chain: list[Segment]) -> Iterator[list[Segment]]:
-    """Cut at the longest gaps, until each part covers enough of its span."""
-    ends_d = [_ends_d(segment) for segment in chain]
-    if sum(last - first for first, last in ends_d) >= LEAST_COVERAGE * (ends_d[-1][1] - ends_d[0][0]):
+def _cut_at_gaps(chain: list[_Span]) -> Iterator[list[_Span]]:
+    """Cut at the longest gaps, until each part is covered well enough."""
+    if sum(span.last_d - span.first_d for span in chain) >= LEAST_COVERAGE * (chain[-1].last_d - chain[0].first_d):
         yield chain
     else:
-        cut = 1 + int(np.argmax([after[0] - before[1] for before, after in pairwise(ends_d)]))
-        yield from _seasons(chain[:cut])
-        yield from _seasons(chain[cut:])
+        cut = 1 + int(np.argmax([after.first_d - before.last_d for before, after in pairwise(chain)]))
+        yield from _cut_at_gaps(chain[:cut])
+        yield from _cut_at_gaps(chain[cut:])
 
 
-def _detrended(segment: Segment, masked: bool) -> LightCurve:
-    """The points from which the segment's own spectrum was made."""
-    curve, bins, flux_ppm = segment.curve, segment.bins, segment.detrended_ppm
-    assert curve is not None and bins is not None and flux_ppm is not None
-    time_d = curve.time_d
-    if masked and segment.calm is not segment.spectrum:
-        kept = np.repeat(bins.events_ppm == 0, np.diff(bins.starts))
-        time_d = time_d[kept]
-        flux_ppm = detrended(time_d, curve.flux_ppm[kept])
-    return LightCurve.from_ppm(time_d, flux_ppm, curve.meta, None, curve.error_ppm)
-
-
-def _averaged(curve: LightCurve, own_cadence_s: float, cadence_s: float) -> LightCurve:
+def _averaged(stretch: Stretch, cadence_s: float) -> LightCurve:
     """Means over the new cadence, where at least half of it was observed."""
-    if own_cadence_s > 0.9 * cadence_s:
-        return curve
-    place = ((curve.time_d - curve.time_d[0]) * SECONDS_PER_DAY + own_cadence_s / 2) // cadence_s
+    spectrum, time_d, flux_ppm = stretch
+    assert time_d is not None and flux_ppm is not None
+    points = cadence_s / spectrum.cadence_s
+    if points < 1.1:
+        return LightCurve.from_ppm(time_d, flux_ppm, spectrum.meta, None, spectrum.error_ppm)
+    place = ((time_d - time_d[0]) * SECONDS_PER_DAY + spectrum.cadence_s / 2) // cadence_s
     starts = np.flatnonzero(np.diff(place, prepend=-1))
     counts = np.diff(starts, append=len(place))
-    full = counts >= min(0.5 * cadence_s / own_cadence_s, np.median(counts))
-    time_d, flux_ppm = ((np.add.reduceat(values, starts) / counts)[full] for values in (curve.time_d, curve.flux_ppm))
-    return LightCurve.from_ppm(time_d, flux_ppm, curve.meta, None, curve.error_ppm * (own_cadence_s / cadence_s) ** 0.5)
+    full = counts >= min(0.5 * points, np.median(counts))
+    means = [(np.add.reduceat(values, starts) / counts)[full] for values in (time_d, flux_ppm)]
+    return LightCurve.from_ppm(means[0], means[1], spectrum.meta, None, spectrum.error_ppm / points**0.5)
 
 
 def _concatenated(curves: Sequence[LightCurve]) -> LightCurve:

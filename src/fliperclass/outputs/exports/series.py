@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fliperclass.errors import InputError
-from fliperclass.seismology.analysis import HEADROOM
+from fliperclass.scaling import HEADROOM
 from fliperclass.signal import Segment
 from fliperclass.signal.transform import periodogram
 from fliperclass.signal.trend import detrended

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from fliperclass import scaling
-from fliperclass.seismology.analysis import DEFAULT_TEFF_ERR_K
+from fliperclass.known import DEFAULT_TEFF_ERROR_K
 
 # Median Gaia colours of the stars in PBjam's own prior (Nielsen et al. 2021), and their scatter about these.
 COLOUR_TEFF_K = (4312, 4632, 4813, 5023, 5257, 5727, 6109, 6432)
@@ -30,7 +30,7 @@ class Target(NamedTuple):
         numax, numax_err, teff = row["numax"], row["numax_err"], row["teff"]
         dnu = float(scaling.dnu_from_numax(numax))
         dnu_shift = float(scaling.dnu_from_numax(numax + numax_err)) - dnu
-        teff_err = row["teff_err"] if row["teff_err"] > 0 or not isfinite(teff) else DEFAULT_TEFF_ERR_K
+        teff_err = row["teff_err"] if row["teff_err"] > 0 or not isfinite(teff) else DEFAULT_TEFF_ERROR_K
         colour = (row["bp_rp"], CATALOGUE_COLOUR_ERROR) if isfinite(row["bp_rp"]) else _colour(teff, teff_err)
         return cls(
             (numax, numax_err),

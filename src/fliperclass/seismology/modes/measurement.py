@@ -1,0 +1,130 @@
+"""The large separation and the evolutionary state of a star whose oscillations are detected."""
+
+from math import exp, hypot, log, nan, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from fliperclass.scaling import dnu_from_numax
+from fliperclass.seismology.modes import pattern
+from fliperclass.seismology.modes.excess import Excess
+from fliperclass.seismology.modes.population import (
+    GIANT_LIMIT_UHZ,
+    PIVOT_NUMAX_UHZ,
+    PIVOT_TEFF_K,
+    Population,
+    dnu_prior,
+)
+from fliperclass.seismology.modes.posterior import SUBDIVISIONS, log_likelihoods, marginal
+from fliperclass.units import Floats
+
+TOLERANCE = 0.03  # a Δν further off than this counts as a rival
+LEAST_CONFIDENCE = 0.75  # that Δν lies within the tolerance
+PATTERNLESS_ODDS = 0.02  # that an envelope holds no regular modes
+# A cell whose noise is averaged away still differs from the pattern, as its mode is stronger, weaker or displaced. It
+# counts as at most this many independent frequencies, times the inverse square of the envelope's share.
+MOST_FREQUENCIES = 3.0
+
+
+class Trials(NamedTuple):
+    """Of log Δν over its typical value."""
+
+    coarse: Floats
+    fine: Floats
+    step: float  # of the fine ones
+
+    @classmethod
+    def within(cls, reach: float, step: float) -> "Trials":
+        count = round(reach / step)
+        fine = np.arange(-count * SUBDIVISIONS, count * SUBDIVISIONS) * (step / SUBDIVISIONS)
+        return cls(np.arange(-count - 1, count + 2) * step, fine, step / SUBDIVISIONS)
+
+
+# A step moves the outermost modes by about one cell, and the envelope of a dwarf holds twice as many orders.
+GIANT_TRIALS, DWARF_TRIALS = Trials.within(0.27, 0.01), Trials.within(0.22, 0.005)
+
+
+class Modes(NamedTuple):
+    """The likeliest Δν, however doubtful."""
+
+    dnu: float  # µHz
+    relative_error: float
+    confidence: float  # the probability that Δν is within the tolerance
+    epsilon: float
+    heb_log_odds: float  # from numax and the modes, before calibration; NaN for a dwarf
+
+    @property
+    def is_certain(self) -> bool:
+        return self.confidence >= LEAST_CONFIDENCE
+
+
+def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, population: Population) -> Modes:
+    """Fit the mode pattern of each kind of star. Teff has no part in it."""
+    is_giant, calibration = numax_uhz < GIANT_LIMIT_UHZ, population.calibration
+    kinds, trials = (population.giants, GIANT_TRIALS) if is_giant else (population.dwarfs, DWARF_TRIALS)
+    parameters, typical_uhz = kinds.at(numax_uhz), float(dnu_from_numax(numax_uhz))
+    prior = dnu_prior(population.mixture, log(numax_uhz), numax_relative_error, trials.coarse)
+    weights, constants = pattern.filters(parameters, excess.contrast, excess.share)
+    scale = calibration.trust * worth(excess, typical_uhz)
+    offsets = np.log(prior.take(kinds.states, 0) * parameters[:, :1]) + scale * constants[:, None]
+    logs = log_likelihoods(folded(excess, numax_uhz, trials.coarse), scale * weights, offsets)
+    by_kind, epsilon, log_unit = marginal(logs, parameters, trials.fine, numax_uhz / typical_uhz)
+
+    posterior = by_kind.sum(axis=0)
+    best, mean, scatter, inside = _peak(posterior, trials)
+    patternless = PATTERNLESS_ODDS * exp(min(-log_unit, 100)) / trials.step
+    totals = by_kind.sum(axis=1)
+    total, heb = float(totals.sum()), float(totals @ kinds.states)
+    heb_prior = float(prior[1].sum() / prior.sum())
+    odds = (heb + patternless * heb_prior + 1e-7 * total) / (total - heb + patternless * (1 - heb_prior) + 1e-7 * total)
+    return Modes(
+        typical_uhz * exp(mean),
+        hypot(calibration.error_scale * scatter, calibration.error_floor),
+        inside / (total + patternless),
+        float(epsilon[best]) + numax_uhz / typical_uhz * (exp(-mean) - exp(-trials.fine[best])),
+        log(odds) if is_giant else nan,
+    )
+
+
+def folded(excess: Excess, numax_uhz: float, log_ratios: Floats) -> np.ndarray:
+    """The excess, folded at these trials of log Δν over its typical value."""
+    typical_uhz = float(dnu_from_numax(numax_uhz))
+    first, dnus = (excess.first_uhz - numax_uhz) / excess.step_uhz, typical_uhz / excess.step_uhz * np.exp(log_ratios)
+    return pattern.folds(excess.power, excess.share, first, dnus, pattern.curvature(numax_uhz / typical_uhz))
+
+
+def worth(excess: Excess, dnu_uhz: float) -> float:
+    """The number of independent frequencies that one step of the excess counts for."""
+    per_cell = excess.observed_ms * dnu_uhz / pattern.CELLS
+    return float(excess.observed_ms * excess.step_uhz / (1 + per_cell * excess.share.max() ** 2 / MOST_FREQUENCIES))
+
+
+def _peak(posterior: Floats, trials: Trials) -> tuple[int, float, float, float]:
+    """Of the peak that holds the most: its highest trial, its mean and standard deviation, and its sum."""
+    reach = round(TOLERANCE / trials.step)
+    middle = int(np.convolve(posterior, np.bartlett(2 * reach + 1), "same").argmax())
+    near = slice(max(middle - reach, 0), middle + reach + 1)
+    chances, log_ratios = posterior[near], trials.fine[near]
+    total = float(chances.sum())
+    mean = float(chances @ log_ratios) / total
+    return near.start + int(chances.argmax()), mean, sqrt(chances @ (log_ratios - mean) ** 2 / total), total
+
+
+def teff_log_odds(population: Population, numax_uhz: float, modes: Modes, teff_k: float, teff_err_k: float) -> float:
+    """What Teff adds to the log odds of core helium burning, as such stars are the hotter at one numax and Δν."""
+    if not teff_k > 0:
+        return 0.0
+    x, y = log(numax_uhz / PIVOT_NUMAX_UHZ), log(modes.dnu / dnu_from_numax(numax_uhz))
+    logs = []
+    for relation in population.teff:
+        scatter = hypot(relation.scatter, teff_err_k / teff_k)
+        z = (log(teff_k / PIVOT_TEFF_K) - relation(x, x * x, y)) / scatter
+        logs.append(-log(scatter) - 4 * log(1 + z * z / 7))  # Student's t, as catalogues hold wrong values
+    return logs[1] - logs[0]
+
+
+def heb_probability(population: Population, numax_uhz: float, modes: Modes, teff_k: float, teff_err_k: float) -> float:
+    """The calibrated probability that a giant burns helium in its core. It is NaN for a dwarf."""
+    constant, of_modes, of_teff = population.calibration.state
+    log_odds = constant + of_modes * modes.heb_log_odds
+    return 1 / (1 + exp(-log_odds - of_teff * teff_log_odds(population, numax_uhz, modes, teff_k, teff_err_k)))

@@ -1,0 +1,114 @@
+"""What stars are like at a given numax: the fitted constants of `tools/fit_modes.py`, and their meaning."""
+
+import json
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from math import log
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from fliperclass.compiled import kernel
+from fliperclass.scaling import DNU_SLOPE
+from fliperclass.seismology.modes.pattern import PARAMETERS
+from fliperclass.units import Floats
+
+FILE = Path(__file__).with_name("population.json")
+GIANT_LIMIT_UHZ = 300.0
+ODD_SHARE, ODD_SCATTER = 0.02, 0.13  # stars of unusual mass, and their scatter in log Δν
+PIVOT_NUMAX_UHZ, PIVOT_TEFF_K = 50.0, 4800.0
+
+
+class Kinds(NamedTuple):
+    """The mode patterns of giants or of dwarfs."""
+
+    numax_uhz: Sequence[float]  # the knots, between which parameters are linear in log numax
+    states: Sequence[int]  # of each kind: 1 for core helium burning, else 0
+    table: Floats  # by knot, kind and parameter
+
+    def at(self, numax_uhz: float) -> Floats:
+        """The parameters of each kind."""
+        knots = self.numax_uhz
+        k = min(max(bisect(knots, numax_uhz), 1), len(knots) - 1)
+        part = min(max(log(numax_uhz / knots[k - 1]) / log(knots[k] / knots[k - 1]), 0.0), 1.0)
+        return (1 - part) * self.table[k - 1] + part * self.table[k]
+
+
+class Relation(NamedTuple):
+    """A logarithm as a linear function of others, with the scatter about it."""
+
+    coefficients: Sequence[float]  # the constant comes first
+    scatter: float
+
+    def __call__(self, *terms: float) -> float:
+        return sum(c * term for c, term in zip(self.coefficients, (1.0, *terms), strict=True))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    trust: float = 1.0  # multiplies the log-likelihood
+    error_scale: float = 1.0
+    error_floor: float = 0.0  # relative
+    state: Sequence[float] = (0.0, 1.0, 1.0)  # log odds of `heb`: constant, and weights of the modes' odds and Teff's
+
+
+@dataclass(frozen=True)
+class Population:
+    """Pairs are by state: first the red-giant branch with the stars before it, then core helium burning."""
+
+    giants: Kinds
+    dwarfs: Kinds
+    mixture: Floats  # Gaussians in x = log numax and y = log Δν over typical: state, weight, means, xx, xy, yy
+    teff: Sequence[Relation]  # log Teff from x, x² and y, about the pivots
+    dnu_correction: Sequence[Relation]  # log of Δν over the root of density, from x and log Teff
+    calibration: Calibration
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = json.loads(text)
+        giants, dwarfs = (
+            Kinds(each["numax_uhz"], each["states"], np.transpose([each[name] for name in PARAMETERS]).copy())
+            for each in (stored["giants"], stored["dwarfs"])
+        )
+        teff, correction = ([Relation(*each) for each in stored[name]] for name in ("teff", "dnu_correction"))
+        return cls(giants, dwarfs, np.array(stored["mixture"]), teff, correction, Calibration(**stored["calibration"]))
+
+    def to_json(self) -> str:
+        stored: dict[str, Any] = {
+            name: {"numax_uhz": kinds.numax_uhz, "states": kinds.states}
+            | dict(zip(PARAMETERS, kinds.table.T.tolist(), strict=True))
+            for name, kinds in (("giants", self.giants), ("dwarfs", self.dwarfs))
+        }
+        stored |= {"mixture": self.mixture.tolist(), "teff": self.teff, "dnu_correction": self.dnu_correction}
+        stored["calibration"] = asdict(self.calibration)
+        return json.dumps(json.loads(json.dumps(stored), parse_float=lambda text: float(f"{float(text):.4g}"))) + "\n"
+
+
+@cache
+def shipped() -> Population:
+    return Population.from_json(FILE.read_text(encoding="ascii"))
+
+
+@kernel
+def dnu_prior(mixture: Floats, log_numax: float, relative_error: float, log_ratios: Floats) -> Floats:
+    """The joint density of the state and of log Δν over its typical value, given a measured numax."""
+    density, total, blur = np.zeros((2, len(log_ratios))), 0.0, relative_error**2
+    for i in range(len(mixture)):
+        xx, xy = mixture[i, 4] + blur, mixture[i, 5] - DNU_SLOPE * blur
+        offset = log_numax - mixture[i, 2]
+        weight = mixture[i, 1] * np.exp(-0.5 * offset * offset / xx) / np.sqrt(xx)
+        total += weight
+        if weight < 1e-6 * total:
+            continue
+        mean, scatter = mixture[i, 3] + xy / xx * offset, np.sqrt(mixture[i, 6] + DNU_SLOPE**2 * blur - xy * xy / xx)
+        for t in range(len(log_ratios)):
+            usual = np.exp(-0.5 * ((log_ratios[t] - mean) / scatter) ** 2) / scatter
+            odd = 1 / (1 + (log_ratios[t] / ODD_SCATTER) ** 2 / 4) ** 2 / ODD_SCATTER
+            density[int(mixture[i, 0]), t] += weight * ((1 - ODD_SHARE) * usual + ODD_SHARE * odd)
+    for t in range(len(log_ratios)):
+        for state in range(2):
+            density[state, t] = density[state, t] / (total * np.sqrt(2 * np.pi)) + 1e-12
+    return density

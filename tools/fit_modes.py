@@ -1,0 +1,44 @@
+"""Fit the constants behind Δν, the evolutionary state, mass and radius, and score them for docs/catalogue.md.
+
+    python tools/fit_modes.py SHARED_FOLDER
+
+The folder holds `stars`, `more_stars`, `catalogs` and `systematics`. Fold 0 has no part in the fit.
+"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from catalogue import priors, stars
+from catalogue.calibrating import calibrated
+from catalogue.patterns import fit_kinds
+
+from fliperclass.seismology.modes.population import FILE, Calibration, Population
+
+
+def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
+    scored = set(stars.published(shared).star_id)
+    names = ("yu2018_red_giants", "sayeed2025_dwarfs", "pbjam_prior")
+    giants, dwarfs, pbjam = (priors.catalogue(shared, name, scored) for name in names)
+    print("For scaling.py:", priors.dnu_relation(giants, dwarfs))
+    detected = [case for case in cases if case.found.oscillations == "detected"]
+    clean = [
+        c for c in detected if c.about["sample"] == stars.KEPLER and abs(np.log(c.found.numax / c.about["numax"])) < 0.2
+    ]
+    relations = priors.teff_relations(giants), priors.dnu_corrections(giants)
+    raw = Population(
+        fit_kinds(clean), priors.dwarf_kinds(pbjam), priors.mixture(giants, dwarfs), *relations, Calibration()
+    )
+    return calibrated(raw, detected)
+
+
+def main(shared: Path) -> None:
+    cases = list(stars.giants(shared))
+    FILE.write_text(fit(shared, [case for case in cases if case.about["fold"] != 0]).to_json(), encoding="ascii")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
