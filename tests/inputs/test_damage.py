@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from inputs.made_up import COUNTS, NO_FLAGS, TIME_D, csv_text, write_fits, write_spoc
 
 from fliperclass import InputError, LightCurve, UsageError, classify, read
-from fliperclass.inputs import Catalog, limits, source
+from fliperclass.inputs import Catalog, content, limits
 
 CURVES = ["spoc.fits", "plain.fits", "a.fits.gz", "a.csv", "a.csv.xz", "a.txt", "a.ecsv", "a.parquet", "a.vot", "a.pow"]
 
@@ -126,9 +126,9 @@ def test_a_header_that_promises_too_much_is_not_believed(files, save):
             read(save(content.replace(b"NAXIS2  = %20d" % 1001, b"NAXIS2  = %20d" % rows), "a.fits"))
 
 
-@pytest.mark.parametrize("held_bytes", [0, source._HELD_BYTES])
+@pytest.mark.parametrize("held_bytes", [0, content._HELD_BYTES])
 def test_reads_leave_no_file_open_and_no_memory_behind(files, save, monkeypatch, held_bytes):
-    monkeypatch.setattr(source, "_HELD_BYTES", held_bytes)  # at zero, each file is read as a large one is
+    monkeypatch.setattr(content, "_HELD_BYTES", held_bytes)  # at zero, each file is read as a large one is
     names = ["spoc.fits", "plain.fits", "a.fits.gz", "a.csv", "a.parquet"]
     paths = [files / name for name in names] + [save((files / name).read_bytes()[:7001], name) for name in names]
     process, errors = psutil.Process(), []

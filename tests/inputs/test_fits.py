@@ -25,7 +25,11 @@ from fliperclass import InputError, classify, read
 FLAT = 1 + 1e-4 * np.cos(100 * TIME_D)  # what is left when the star's 5-day signal has been filtered out
 PRODUCTS = [  # the columns as each archive's documentation lists them
     ("QLP", "SAP_FLUX", {"SAP_FLUX": RELATIVE, "KSPSAP_FLUX": FLAT}),
-    ("QLP", "SAP_FLUX", {"SAP_FLUX": RELATIVE, "DET_FLUX": FLAT, "SYS_RM_FLUX": FLAT}),
+    ("QLP", "SYS_RM_FLUX", {"SAP_FLUX": FLAT, "DET_FLUX": FLAT, "SYS_RM_FLUX": RELATIVE}),
+    ("QLP", "SAP_FLUX", {"SAP_FLUX": RELATIVE, "DET_FLUX": FLAT, "SYS_RM_FLUX": FLAT * np.nan}),
+    ("eleanor", "PCA_FLUX", {"RAW_FLUX": FLAT, "CORR_FLUX": 12e3 * FLAT, "PCA_FLUX": COUNTS, "X_COM": FLAT}),
+    ("eleanor", "CORR_FLUX", {"RAW_FLUX": FLAT, "CORR_FLUX": COUNTS, "PCA_FLUX": COUNTS - 13e3, "X_COM": FLAT}),
+    ("eleanor", "CORR_FLUX", {"RAW_FLUX": FLAT, "CORR_FLUX": COUNTS, "PCA_FLUX": COUNTS - 11e3, "X_COM": FLAT}),
     ("TASOC", "FLUX_CORR", {"FLUX_RAW": FLAT, "FLUX_CORR": PPM, "PIXEL_QUALITY": NO_FLAGS}),
     ("EVEREST", "FCOR", {"FLUX": FLAT, "FRAW": FLAT, "FRAW_ERR": FLAT, "FCOR": COUNTS}),
     ("EVEREST", "FLUX", {"FLUX": COUNTS, "FRAW": FLAT, "FRAW_ERR": FLAT}),

@@ -111,10 +111,9 @@ def test_a_gap_longer_than_the_data_may_be_ruled_across():
     assert LightCurve(GRID_D, flux).time_d == pytest.approx(GRID_D[real] - 2457000, abs=1e-6)
 
 
-def test_a_curve_interpolated_throughout_is_refused():
+def test_a_curve_interpolated_throughout_has_no_gaps():
     flux = np.interp(np.arange(9000), np.arange(0.4, 9000, 15), np.random.default_rng(9).normal(1, 1e-3, 600))
-    with pytest.raises(InputError, match="interpolated to a finer cadence"):
-        LightCurve(GRID_D, flux)
+    assert len(LightCurve(GRID_D, flux).time_d) == len(GRID_D)
 
 
 def test_single_zeros_for_missing_points_are_dropped():

@@ -1,6 +1,6 @@
 """Getting data in: finding files, reading them, and catalogues.
 
-finding -> source -> tables -> choice -> interpret -> samples (a LightCurve) or spectra (a Spectrum)
+finding -> content -> tables -> choice -> interpret -> a LightCurve, or through spectra a Spectrum
 """
 
 from importlib import import_module
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fliperclass.inputs.catalog import Catalog, read_labels
     from fliperclass.inputs.finding import Found, find
+    from fliperclass.inputs.interpret import check_magnitude
     from fliperclass.inputs.objects import as_data
     from fliperclass.inputs.options import NotALightCurve, ReadOptions
     from fliperclass.inputs.reading import read, read_file
@@ -22,6 +23,7 @@ __all__ = [
     "ReadOptions",
     "as_data",
     "best_products",
+    "check_magnitude",
     "find",
     "is_url",
     "read",
@@ -33,6 +35,7 @@ __all__ = [
 _HOMES = {
     "catalog": ("Catalog", "read_labels"),
     "finding": ("Found", "find"),
+    "interpret": ("check_magnitude",),
     "objects": ("as_data",),
     "options": ("NotALightCurve", "ReadOptions"),
     "reading": ("read", "read_file"),

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.errors import InputError, UsageError
-from fliperclass.inputs.catalog_ids import BARE, NAMES, join_id, parse_ids, split_id
-from fliperclass.inputs.header import MISSION_OF
-from fliperclass.inputs.ids import canonical_id, file_name, is_mission_id
+from fliperclass.inputs.catalog_ids import BARE, NAMES, by_endings, endings, join_id, parse_ids, split_id
+from fliperclass.inputs.ids import file_name
 from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
 from fliperclass.inputs.tables.cells import BLANKS, unwrap
 from fliperclass.metadata import LOGG_RANGE, MAG_RANGE, PLACEHOLDERS, RADIUS_RANGE_RSUN, TEFF_RANGE_K
+from fliperclass.missions import MISSION_OF
+from fliperclass.star_ids import canonical_id, is_mission_id
 from fliperclass.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
@@ -60,6 +61,10 @@ class Catalog:
     _names: dict[str, int]
     _labels: NDArray[np.object_]
     _own: str  # the catalogue that the id column is named after
+    _endings: dict[str, int] = field(init=False)  # of the names that are paths
+
+    def __post_init__(self) -> None:
+        self._endings = by_endings(self._names)
 
     @classmethod
     def read(cls, table: Any, columns: Sequence[str] = STAR_COLUMNS, required: Sequence[str] = ()) -> Self:
@@ -83,7 +88,7 @@ class Catalog:
         catalogue, key = split_id(star_id)
         if catalogue == NAMES:
             catalogue, key = split_id(canonical_id(star_id))
-        number = self._names.get(key, -1) if isinstance(key, str) else key
+        number = self._number_of(key) if isinstance(key, str) else key
         found = self._search(catalogue, number)
         if found is None and catalogue == BARE:  # a file named 123.csv, and a column named tic
             return self._search(self._own, number)
@@ -94,6 +99,13 @@ class Catalog:
                 stacklevel=1,
             )
         return found
+
+    def _number_of(self, name: str) -> int:
+        """A bare lc in the catalogue is neither A/lc nor B/lc."""
+        if name in self._names or "/" not in name:
+            return self._names.get(name, self._endings.get(name, -1))
+        shorter = (self._names[ending] for ending in endings(name)[:-1] if ending in self._names)
+        return self._endings.get(name, next(shorter, -1))
 
     def _search(self, catalogue: str, number: int) -> tuple[_Stars, int] | None:
         if stars := self._stars.get(catalogue):
@@ -118,7 +130,10 @@ class Catalog:
 
     def ids(self) -> list[str]:
         """Every star, under its main id."""
-        names = list(self._names)
+        names = [
+            next((short for short in endings(name)[:0:-1] if self._number_of(short) == number), name)
+            for name, number in self._names.items()
+        ]
         return [
             join_id(catalogue, number, names)
             for catalogue, stars in self._stars.items()

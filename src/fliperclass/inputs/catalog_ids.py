@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.ids import PREFIXES, canonical_id, id_from_name, is_mission_id
+from fliperclass.inputs.ids import id_from_name
 from fliperclass.inputs.tables.arrow import to_numpy
 from fliperclass.inputs.tables.cells import BLANKS, unwrap
+from fliperclass.star_ids import PREFIXES, canonical_id, is_mission_id
 from fliperclass.units import Integers
 
 BARE = ""  # the catalogue of a number that names none
@@ -102,11 +103,28 @@ def _canonical(cell: str) -> str:
         if _ROUNDED.fullmatch(cell):
             return _unrounded(cell)
     star_id = canonical_id(cell)
-    return (
-        id_from_name(cell.replace("\\", "/"))
-        if "." in cell and not is_mission_id(star_id) and _FILE.fullmatch(cell)
-        else star_id
-    )
+    if "." not in cell or is_mission_id(star_id) or not _FILE.fullmatch(cell):
+        return star_id
+    *folders, name = re.split(r"[/\\]", cell)
+    star_id = id_from_name(name)
+    if is_mission_id(star_id) or star_id.isdecimal():
+        return star_id
+    return "/".join([*(folder for folder in folders if folder.strip(".")), star_id])
+
+
+def endings(name: str) -> list[str]:
+    """data/A/lc, A/lc and lc: a star's id holds only as many of its file's folders as tell it from the others."""
+    parts = name.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def by_endings(names: dict[str, int]) -> dict[str, int]:
+    """The number of each name, under all the endings that are its alone."""
+    found: dict[str, int] = {}
+    for name, number in names.items():
+        for ending in endings(name)[1:] if "/" in name else ():
+            found[ending] = -1 if ending in found else number
+    return found
 
 
 def _unrounded(cell: str) -> str:

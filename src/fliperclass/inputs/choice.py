@@ -8,6 +8,7 @@ from fliperclass.errors import InputError
 from fliperclass.inputs import names as naming
 from fliperclass.inputs.options import NotALightCurve, ReadOptions
 from fliperclass.inputs.products import Product, recognise
+from fliperclass.lightcurve.samples import FOLDED
 
 _MAY_VARY = ("id", "name", "source", "file", "filename")  # from row to row of one light curve
 _STAR_COLUMNS = [key for key in naming.ID_COLUMNS if key not in _MAY_VARY]
@@ -21,24 +22,32 @@ class Choice(NamedTuple):
     product: Product | None = None  # whose columns the table has
     own_flux: str | None = None  # the flux that we take from that product
     raw: str | None = None
-    trend: str | None = None
+    spare: str | None = None  # the product's next flux, should this one be unusable
+    uncorrected: str | None = None
+    trends: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
     sector: str | None = None
     constant: tuple[str, ...] = ()  # a star or a filter: one light curve has one of each
+    numbers: tuple[str, ...] = ()  # all the columns of numbers to read
 
 
 @lru_cache(maxsize=256)  # a folder holds thousands of files with the same columns
-def choose(names: tuple[str, ...], named: bool, numeric: bool, options: ReadOptions, raw: bool) -> Choice:
+def choose(
+    names: tuple[str, ...], named: bool, numeric: bool, is_fits: bool, options: ReadOptions, raw: bool
+) -> Choice:
     by_lower, by_key = {name.lower(): name for name in reversed(names)}, naming.keyed(names)
     if "timeoriginal" in by_key and options.time_column is None:
-        raise InputError("is a folded light curve: give the curve before folding, or --time-column time_original")
+        raise InputError(f"{FOLDED}, or --time-column time_original")
     if product := recognise(set(by_lower)):
-        choice = _product_columns(product, names, by_lower, options)
+        choice = _product_columns(product, names, by_lower, is_fits, options)
     else:
         _check_plausible(names, numeric, options)
         choice = _plain_columns(names, named, options)
+    choice = choice if raw else choice._replace(raw=None)
+    fluxes = (choice.flux, choice.own_flux, choice.raw, choice.spare, choice.uncorrected, *choice.passed_over)
+    numbers = (choice.time, *fluxes, choice.error, *choice.quality, *choice.trends)
     return choice._replace(
-        raw=choice.raw if raw else None,
+        numbers=tuple(dict.fromkeys(filter(None, numbers))),
         sector=next((by_key[key] for key in naming.SECTOR_COLUMNS if key in by_key), None),
         constant=tuple(by_key[key] for key in (*_STAR_COLUMNS, *naming.BAND_COLUMNS) if key in by_key),
     )
@@ -56,7 +65,7 @@ def _plain_columns(names: tuple[str, ...], named: bool, options: ReadOptions) ->
 
 
 def _product_columns(
-    product: Product, names: tuple[str, ...], by_lower: dict[str, str], options: ReadOptions
+    product: Product, names: tuple[str, ...], by_lower: dict[str, str], is_fits: bool, options: ReadOptions
 ) -> Choice:
     def present(wanted: Sequence[str | None]) -> tuple[str, ...]:
         return tuple(by_lower[name] for name in wanted if name in by_lower)
@@ -67,16 +76,17 @@ def _product_columns(
     # A position is meant for the files without names that lie among these.
     time_column, flux_column = (None if str(c).isdigit() else c for c in (options.time_column, options.flux_column))
     time = _given(time_column, names, "--time-column") or first(product.time) or _time(names, True)
-    own_flux = present(product.flux)[0]
-    # lightkurve adds a column `flux`, which holds whatever its user has made of the archive's.
-    users_flux = None if "flux" in product.flux else first("flux")
+    own_flux, *others = present(product.flux)
+    # lightkurve adds a column `flux`, or takes over the archive's. It holds whatever the user has made of the star.
+    users_flux = None if is_fits and "flux" in product.flux else first("flux")
     flux = _given(flux_column, names, "--flux-column") or users_flux or own_flux
-    error = first(*product.error) if flux == own_flux else _error(names, flux)
-    trend = first(product.position_trend) if flux == own_flux else None
-    passed_over = () if flux_column else present(product.passed_over)
-    return Choice(
-        time, flux, error, present(product.quality), product, own_flux, first(product.raw), trend, passed_over
-    )
+    choice = Choice(time, flux, _error(names, flux), present(product.quality), product, own_flux, first(product.raw))
+    if flux != own_flux:
+        return choice._replace(passed_over=() if flux_column else present(product.passed_over))
+    choice = choice._replace(error=first(*product.error), trends=present(product.trends))
+    if flux_column:
+        return choice
+    return choice._replace(spare=next(iter(others), None), uncorrected=first(product.uncorrected))
 
 
 def is_star_table(names: Sequence[str]) -> bool:

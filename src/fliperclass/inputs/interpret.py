@@ -4,22 +4,27 @@ import math
 from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
-from itertools import pairwise
-from operator import or_
+from operator import or_, sub
 from typing import Any
 
 import numpy as np
 
 from fliperclass.errors import InputError
-from fliperclass.inputs import names, scales, spectra
+from fliperclass.inputs import names, spectra
+from fliperclass.inputs.archive_flux import level, star_flux
 from fliperclass.inputs.choice import Choice, choose
-from fliperclass.inputs.header import metadata, number
-from fliperclass.inputs.options import CURVE_UNITS, DAYS_IN, ReadOptions
-from fliperclass.inputs.products import ANY_FLAG, KEPSEISMIC, KEPSEISMIC_ORIGIN, QUALITY_MASKS
-from fliperclass.inputs.samples import Samples, light_curve
-from fliperclass.inputs.tables.base import Batch, Table
-from fliperclass.lightcurve import LightCurve
+from fliperclass.inputs.header import Header, metadata, number
+from fliperclass.inputs.limits import check_rows
+from fliperclass.inputs.options import ReadOptions
+from fliperclass.inputs.products import ANY_FLAG, KEPSEISMIC, KEPSEISMIC_ORIGIN, RANKS
+from fliperclass.inputs.tables.base import Columns, Table
+from fliperclass.lightcurve import LightCurve, labels
+from fliperclass.lightcurve.fluxes import FLUX_UNITS, check_noise
+from fliperclass.lightcurve.samples import FOLDED, Samples, checked
+from fliperclass.lightcurve.statistics import typical_step
+from fliperclass.lightcurve.times import DAYS_IN, infer_mission
 from fliperclass.metadata import Metadata
+from fliperclass.missions import QUALITY_MASKS
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
@@ -27,30 +32,39 @@ from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -> LightCurve | Spectrum:
     meta = metadata(table.header, path)
     try:
+        if "FoldedLightCurve" in str(table.header.get("CREATOR")) and options.time_column is None:
+            raise InputError(FOLDED)
         choice, columns = _read(table, options, raw)
         meta.flux_column = choice.flux
         if choice.product is None and spectra.is_spectrum(table, choice, columns, options, path):
             return spectra.spectrum(table, choice, columns, options, meta)
-        meta.crowdsap = number(table.header if table.table_header is None else table.table_header, "CROWDSAP")
-        curve = light_curve(_samples(table, choice, columns, options, meta), meta)
-        meta.product = meta.product or _product_name(table, choice, curve)
+        time_d, flux_ppm, raw_ppm, error_ppm = checked(_samples(table, choice, columns, options, meta), meta)
     except InputError as error:
         error.star_id = meta.star_id
         raise
-    return curve
+    meta.product = meta.product or _product_name(table, choice, time_d, meta.mission)
+    return LightCurve.from_ppm(time_d, flux_ppm, meta, raw_ppm, error_ppm)
 
 
-def _read(table: Table, options: ReadOptions, raw: bool) -> tuple[Choice, Batch]:
-    choice = choose(tuple(table.names), table.named, table.numeric, options, raw)
-    wanted = [choice.time, choice.flux, choice.error, *choice.quality, choice.raw, choice.trend]
+def check_magnitude(data: LightCurve | Spectrum) -> None:
+    """Refuse a curve whose unit is contradicted by a magnitude that became known after it was read."""
+    meta = data.meta
+    if meta.product not in RANKS and meta.flux_unit and isinstance(data, LightCurve) and not math.isnan(meta.mag):
+        check_noise(data.flux_ppm, typical_step(data.time_d) * SECONDS_PER_DAY, meta)
+
+
+def _read(table: Table, options: ReadOptions, raw: bool) -> tuple[Choice, Columns]:
+    choice = choose(tuple(table.names), table.named, table.numeric, table.format == "FITS", options, raw)
+    columns = table.columns(choice.numbers)
+    check_rows(len(columns[choice.time]))
     if choice.own_flux is None or choice.own_flux == choice.flux:
-        return choice, table.columns([name for name in wanted if name])
+        return choice, columns
 
     # A copy of an archive's table with a flux of the user's choosing: see which of the archive's that is.
-    columns = table.columns([name for name in (*wanted, choice.own_flux, *choice.passed_over) if name])
-    if any(_proportional(columns[choice.flux], columns[name]) for name in choice.passed_over):
+    flux, own = columns[choice.flux], columns[choice.own_flux]
+    if any(_proportional(flux, columns[name]) for name in choice.passed_over) and level(own) > 0:
         return _read(table, replace(options, flux_column=choice.own_flux), raw)
-    if choice.raw and not _proportional(columns[choice.flux], columns[choice.own_flux]):
+    if choice.raw and not _proportional(flux, own):
         return choice._replace(raw=None), columns
     return choice, columns
 
@@ -74,60 +88,52 @@ def _proportional(first: Floats, second: Floats) -> bool:
     return len(ratio) > 0 and bool(np.ptp(ratio) <= 1e-5 * abs(ratio[0]))
 
 
-def _samples(table: Table, choice: Choice, columns: Batch, options: ReadOptions, meta: Metadata) -> Samples:
+def _samples(table: Table, choice: Choice, columns: Columns, options: ReadOptions, meta: Metadata) -> Samples:
     product = choice.product
-    samples = Samples(columns[choice.time], columns[choice.flux], raw=columns.get(choice.raw or ""))
-    samples.time_unit, samples.origin_jd = names.time_unit(table.label(choice.time))
-    samples.flux_unit = names.flux_unit(table.label(choice.flux))
+    samples = Samples(columns[choice.time], columns[choice.flux], columns.get(choice.raw or ""))
+    samples.time_unit, samples.origin_jd = labels.time_unit(table.label(choice.time))
+    samples.flux_unit = labels.flux_unit(table.label(choice.flux))
+    samples.users_flux_unit = options.flux_unit if options.flux_unit in FLUX_UNITS else None
     samples.sectors = _sectors(table, choice)
     samples.named_flux = names.parse(choice.flux).role == "flux"
-    if choice.error and (product or _same_unit(table, choice.error, samples.flux_unit)):
+    if choice.error and (product or labels.flux_unit(table.label(choice.error)) in (None, samples.flux_unit)):
         samples.error = columns[choice.error]
-    if product is None and table.header.get("ORIGIN") == KEPSEISMIC_ORIGIN:
-        return _kepseismic(table, samples, meta)
     if product is not None:
         samples.time_unit = samples.time_unit or "d"
         if choice.flux == choice.own_flux:
-            samples.flux_unit, samples.from_archive = product.unit, table.format == "FITS"
-        if choice.trend:
-            samples.flux = _without_trend(samples.flux, columns[choice.trend])
-            meta.flux_column = f"{choice.flux}-{choice.trend}+median({choice.trend})"
-    elif table.table_header is not None:
-        _time_keywords(table, samples)
+            samples.from_archive = table.format == "FITS"
+            samples.flux_unit = product.unit if samples.from_archive else samples.flux_unit or product.unit
+            if choice.trends or choice.spare or choice.uncorrected:
+                meta.flux_column, samples.flux = star_flux(choice, columns)
+    elif table.header.get("ORIGIN") == KEPSEISMIC_ORIGIN:
+        _kepseismic(table, samples, meta)
+    elif table.format == "FITS":
+        _time_keywords(table.header, samples)
     if not table.named:
         _check_not_a_counter(samples.flux, choice)
     samples.time_unit = samples.time_unit or (options.time_unit if options.time_unit in DAYS_IN else None)
-    samples.flux_unit = samples.flux_unit or (options.flux_unit if options.flux_unit in CURVE_UNITS else None)
     if choice.quality:
-        samples.quality = _flags([columns[name] for name in choice.quality])
+        samples.quality = _flags(choice, columns)
         samples.mask = product.mask if product and product.mask else _mask(samples, choice, meta)
     return samples
 
 
-def _same_unit(table: Table, error: str, flux_unit: str | None) -> bool:
-    return names.flux_unit(table.label(error)) in (None, flux_unit)
-
-
-def _kepseismic(table: Table, samples: Samples, meta: Metadata) -> Samples:
+def _kepseismic(table: Table, samples: Samples, meta: Metadata) -> None:
     """Points that were filled in are kept, as the spectrum's window needs them; gaps left empty are flagged 0."""
     meta.product, meta.sector = KEPSEISMIC.name, None
-    samples.time_unit, samples.origin_jd, samples.flux_unit = "d", None, KEPSEISMIC.unit
-    if (flags := table.flags()) is not None:
-        samples.quality, samples.mask = flags == 0, ANY_FLAG
-    return samples
+    if table.format == "FITS":
+        samples.time_unit, samples.origin_jd, samples.flux_unit = "d", None, KEPSEISMIC.unit
+        if (flags := table.flags()) is not None:
+            samples.quality, samples.mask = flags == 0, ANY_FLAG
+    else:  # an object keeps the header, and often the unit, whatever its user does to the flux
+        samples.flux_unit = samples.users_flux_unit or samples.flux_unit
 
 
-def _time_keywords(table: Table, samples: Samples) -> None:
-    for header in filter(None, (table.table_header, table.header)):
-        samples.time_unit = samples.time_unit or names.time_unit(str(header.get("TIMEUNIT")))[0]
-        if samples.origin_jd is None and (origin := number(header, "BJDREFI")) > 0:
-            fraction = number(header, "BJDREFF")
-            samples.origin_jd = origin + (0.0 if math.isnan(fraction) else fraction)
-
-
-def _without_trend(flux: Floats, trend: Floats) -> Floats:
-    finite = trend[np.isfinite(trend)]
-    return flux - trend + (float(np.median(finite)) if len(finite) else math.nan)
+def _time_keywords(header: Header, samples: Samples) -> None:
+    samples.time_unit = samples.time_unit or labels.time_unit(str(header.get("TIMEUNIT")))[0]
+    if samples.origin_jd is None and (origin := number(header, ("BJDREFI",))) > 0:
+        fraction = number(header, ("BJDREFF",))
+        samples.origin_jd = origin + (0.0 if math.isnan(fraction) else fraction)
 
 
 def _check_not_a_counter(flux: Floats, choice: Choice) -> None:
@@ -138,8 +144,14 @@ def _check_not_a_counter(flux: Floats, choice: Choice) -> None:
         )
 
 
-def _flags(columns: list[Any]) -> Integers:
-    return reduce(or_, [_as_bits(flags) if flags.dtype.kind == "f" else flags.astype(np.int64) for flags in columns])
+def _flags(choice: Choice, columns: Columns) -> Any:
+    flags = [_as_bits(columns[name]) if columns[name].dtype.kind == "f" else columns[name] for name in choice.quality]
+    if choice.product and choice.product.harmless[1]:
+        column, bits = choice.product.harmless
+        flags = [
+            each & ~bits if name.lower() == column else each for name, each in zip(choice.quality, flags, strict=True)
+        ]
+    return reduce(or_, flags)
 
 
 def _as_bits(flags: Floats) -> Integers:
@@ -160,16 +172,17 @@ def _mask(samples: Samples, choice: Choice, meta: Metadata) -> int:
     mission = meta.mission
     if not mission:
         times = np.unique(samples.time[np.isfinite(samples.time)]) * DAYS_IN[samples.time_unit or "d"]
-        mission = scales.infer_mission(times, meta.star_id)
+        mission = infer_mission(typical_step(times), meta.star_id)
     return QUALITY_MASKS[mission or ("Kepler" if choice.quality[0].lower() == "sap_quality" else "TESS")]
 
 
-def _product_name(table: Table, choice: Choice, curve: LightCurve) -> str:
+def _product_name(table: Table, choice: Choice, time_d: Floats, mission: str) -> str:
     if choice.product is None:
         return table.format
     if choice.product.name != "SPOC":
         return choice.product.name
-    if curve.meta.mission in ("Kepler", "K2"):
-        return curve.meta.mission
-    shortest_d = min((later - earlier for earlier, later in pairwise(curve.time_d[:6].tolist())), default=0)
+    if mission in ("Kepler", "K2"):
+        return mission
+    first_d = time_d[:6].tolist()
+    shortest_d = min(map(sub, first_d[1:], first_d), default=0)
     return "TESS-SPOC" if shortest_d * SECONDS_PER_DAY > 150 else "SPOC"

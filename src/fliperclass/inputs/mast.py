@@ -3,25 +3,29 @@
 import json
 import os
 import re
+import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from fliperclass.atomic import replacing
 from fliperclass.errors import InputError
+from fliperclass.inputs.content import Content
 from fliperclass.inputs.header import metadata, number
 from fliperclass.inputs.ids import mission_id_in_name
 from fliperclass.inputs.mast_client import Portal
-from fliperclass.inputs.reading import CACHE_NAME, TIC_NOTE
-from fliperclass.inputs.source import Source
+from fliperclass.inputs.reading import CACHE_NAME, TIC_NOTE, read_file
+from fliperclass.inputs.selection import has_large_amplitude
 from fliperclass.inputs.tables import open_table
-from fliperclass.inputs.tables.fits_view import BLOCK_BYTES
+from fliperclass.inputs.tables.fits_layout import BLOCK_BYTES
+from fliperclass.lightcurve import LightCurve
 
 _TARGET_NAMES = {"TIC": "{}", "KIC": "kplr{:09}", "EPIC": "ktwo{:09}"}  # a padded TIC number finds nothing
 _PROVENANCES = {"TIC": ["SPOC", "TESS-SPOC", "QLP"], "KIC": ["Kepler"], "EPIC": ["K2", "EVEREST", "K2SFF"]}
 _OBSERVATIONS_A_REQUEST = 500
 
 # Best first. The group is the sector or campaign, or for Kepler the time stamp that all of a quarter's files share.
+# Kepler's and K2's short cadence is a group of its own, as it may cover only a part of the time.
 _FILE_NAMES = [
     re.compile(pattern, re.ASCII)
     for pattern in (
@@ -33,6 +37,7 @@ _FILE_NAMES = [
         r"hlsp_everest_k2_llc_\d+-c(\d+)_kepler_v[\d.]+_lc\.fits",
         r"hlsp_k2sff_k2_lightcurve_\d+-c(\d+)_kepler_v[\d.]+_llc\.fits",
         r"ktwo\d+-c(\d+)_llc\.fits",
+        r"ktwo\d+-c(\d+_s)lc\.fits",
     )
 ]
 
@@ -49,18 +54,38 @@ def download_star(star_id: str) -> list[Path]:
         if catalogue not in _TARGET_NAMES:
             raise InputError("only TIC, KIC and EPIC stars can be looked up at MAST")
         with closing(Portal()) as portal:
-            products = _best_of_each_sector(_products(portal, catalogue, int(digits)), star_id)
-            files = [file for product in products if (file := _cached(portal, product, folder, star_id))]
+            listed = _products(portal, catalogue, int(digits))
+            files = _fetched(portal, listed, folder, star_id)
+            if catalogue == "EPIC" and any(map(_may_be_damped, files)):
+                own = [product for product in listed if str(product.get("productFilename")).startswith("ktwo")]
+                files = list(dict.fromkeys(files + _fetched(portal, own, folder, star_id)))
             if not files:
                 raise InputError(
                     "MAST has no light curve of this star: it is unknown, or no pipeline has extracted one"
                 )
             if catalogue == "TIC":
-                _note_tic(portal, digits, folder)
+                try:
+                    _note_tic(portal, digits, folder)
+                except InputError as error:
+                    warnings.warn(f"{star_id}: its Teff is the header's, as the TIC gave none: {error}", stacklevel=1)
     except (InputError, OSError) as error:
         earlier = f"; the files downloaded so far are in {folder}" if any(folder.glob("[!.]*.fits")) else ""
         raise InputError(f"{star_id}: {error}{earlier}") from error
     return files
+
+
+def _fetched(portal: Portal, products: list[dict[str, Any]], folder: Path, star_id: str) -> list[Path]:
+    best = _best_of_each_sector(products, star_id)
+    return [file for product in best if (file := _cached(portal, product, folder, star_id))]
+
+
+def _may_be_damped(file: Path) -> bool:
+    """Then the mission's own curve is fetched too, and `best_products` prefers it."""
+    try:
+        curve = read_file(str(file))
+    except InputError:
+        return True
+    return isinstance(curve, LightCurve) and has_large_amplitude(curve)
 
 
 def _filtered(**values: list[str]) -> dict[str, Any]:
@@ -97,14 +122,14 @@ def _best_of_each_sector(products: list[dict[str, Any]], star_id: str) -> list[d
 
 def _cached(portal: Portal, product: dict[str, Any], folder: Path, star_id: str) -> Path | None:
     """None if the file turns out to be another star's."""
-    path, size = folder / product["productFilename"], number(product, "size")
+    path, size = folder / product["productFilename"], number(product, ("size",))
     if not _is_whole(path, size):
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             portal.download(str(product.get("dataURI")), draft)
             if not _is_whole(draft, size):
                 raise InputError(f"the download of {path.name} from MAST was cut off; try again later")
-    with closing(open_table(Source(str(path)))) as table:
+    with closing(open_table(Content(str(path)))) as table:
         return path if metadata(table.header, str(path)).star_id == star_id else None
 
 
@@ -114,10 +139,10 @@ def _is_whole(path: Path, listed_size: float) -> bool:
         return False
     size = path.stat().st_size
     try:
-        source = Source(str(path))
-        if not source.is_fits or size == listed_size:
-            return source.is_fits
-        with closing(open_table(source)) as table:
+        content = Content(str(path))
+        if not content.is_fits or size == listed_size:
+            return content.is_fits
+        with closing(open_table(content)) as table:
             table.columns(table.names[:1])
     except InputError:
         return False

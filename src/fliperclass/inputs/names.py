@@ -1,43 +1,21 @@
-"""What a column holds, and in which unit, judged from the words of its name."""
+"""What a column holds, judged from the words of its name."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from fliperclass.lightcurve.labels import FLUX_WORDS, TIME_WORDS, flux_unit, meanings, time_unit, words_of
+
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _lookup(spellings: dict[str, str]) -> dict[str, str]:
-    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
-
-
-_TIME_UNITS = _lookup(
-    {
-        "d": "d day days bjd btjd bkjd jd hjd mjd tjd bmjd rjd julian",
-        "h": "h hr hrs hour hours",
-        "min": "min mins minute minutes",
-        "s": "s sec secs second seconds",
-    }
-)
-_FLUX_UNITS = _lookup(
-    {
-        "ppm": "ppm",
-        "ppt": "ppt ppth",
-        "percent": "percent pct %",
-        "mmag": "mmag millimag",
-        "mag": "mag mags magnitude magnitudes",
-        "counts": "electron electrons counts count ct cts adu dn jy mjy",
-    }
-)
-_ORIGINS_JD = {"btjd": 2457000.0, "tjd": 2457000.0, "bkjd": 2454833.0, "mjd": 2400000.5, "bmjd": 2400000.5}
-
 _TIME = _set("time times t bjd btjd bkjd jd hjd mjd tjd bmjd rjd date datetime timestamp day days datebartt")
-_BESIDE_TIME = _TIME | set(_TIME_UNITS) | _set("tdb utc tt mid tmid bin center start obs barycentric in tess kepler ms")
+_BESIDE_TIME = _TIME | set(TIME_WORDS) | _set("tdb utc tt mid tmid bin center start obs barycentric in tess kepler ms")
 _FLUX = _set("flux fluxes whiteflux relflux normflux brightness intensity")
-_BESIDE_FLUX = set(_FLUX_UNITS) | _set("f rel relative norm normalized normalised delta diff in tess kepler e s per")
+_BESIDE_FLUX = set(FLUX_WORDS) | _set("f rel relative norm normalized normalised delta diff in tess kepler e s per")
 _CORRECTED = _set("pdcsap pdc corrected corr cor")
 _ERROR = _set("err errs error errors sigma sig unc uncertainty std rms magerr fluxerr ferr merr eflux emag")
 _NOT_FLUX = _set(
@@ -46,7 +24,6 @@ _NOT_FLUX = _set(
 )
 _FREQUENCY = _set("frequency frequencies freq nu")
 _POWER = _set("psd power density pds ps amplitude amp")
-_BAND_MAGNITUDE = re.compile(r"(?:[ubvrijhkgzyt]|kp|kep|tess|d)mag")
 
 INDEX = "index"  # our name for the unnamed column of row numbers that pandas writes
 
@@ -55,7 +32,7 @@ QUALITY_COLUMNS = ("sapquality", "quality", "qualityflag", "qualityflags", "qual
 SECTOR_COLUMNS = ("sector", "quarter", "campaign")
 BAND_COLUMNS = ("filter", "filtercode", "photfilter", "band", "passband", "bandpass", "fid")
 
-ID_COLUMNS = _lookup(  # the catalogue that a column's bare numbers belong to
+ID_COLUMNS = meanings(  # the catalogue that a column's bare numbers belong to
     {
         "": "starid id star name starname target targetid targetname object objectid objectname identifier mainid"
         " file filename",
@@ -91,15 +68,10 @@ class Name(NamedTuple):
     rank: int  # among the columns of one role, the lowest is the natural choice
 
 
-def _words(text: str) -> list[str]:
-    words = re.findall(r"[^\W\d_]+|%", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text).lower())
-    return ["mag" if _BAND_MAGNITUDE.fullmatch(word) else word for word in words]
-
-
 @lru_cache(maxsize=4096)
 def parse(name: str) -> Name:
     bare = _BRACKETS.sub(" ", name)
-    ordered = _words(bare)
+    ordered = words_of(bare)
     words = frozenset(ordered)
     is_error = bool(words & _ERROR) or (len(ordered) > 1 and "e" in (ordered[0], ordered[-1]))
     role, rank = ("error", 0) if is_error else _role(words)
@@ -118,7 +90,7 @@ def _role(words: frozenset[str]) -> tuple[str, int]:
     if words & _FLUX:
         others = words - _FLUX - _BESIDE_FLUX
         return "flux", 0 if words == {"flux"} else 1 if not others else 2 if others <= _CORRECTED else 3
-    if words <= _BESIDE_FLUX and (words == {"f"} or words & set(_FLUX_UNITS)):
+    if words <= _BESIDE_FLUX and (words == {"f"} or words & set(FLUX_WORDS)):
         return "flux", 4
     return "", 0
 
@@ -136,27 +108,6 @@ def is_known(name: str) -> bool:
     """Whether this looks like the name of a column that we would read."""
     parsed = parse(name)
     return parsed.role not in ("", "other") or parsed.key in _CATALOGUE_KEYS
-
-
-@lru_cache(maxsize=1024)
-def time_unit(label: str) -> tuple[str | None, float | None]:
-    """The unit and the Julian date of time zero, as far as a column's name and unit state them."""
-    words = _words(label)
-    units = [_TIME_UNITS[word] for word in words if word in _TIME_UNITS]
-    if re.search(r"(?<![A-Za-z])Ms\b", label):
-        return "Ms", None
-    offset = re.search(r"(?<![\d.])24\d{5}(\.\d+)?", label.replace(",", ""))
-    origin = float(offset[0]) if offset else next((_ORIGINS_JD[w] for w in words if w in _ORIGINS_JD), None)
-    return (units[-1] if units else "d" if offset else None), origin
-
-
-@lru_cache(maxsize=1024)
-def flux_unit(label: str) -> str | None:
-    """The unit that a column's name and unit state. "Relative" is none: it is said of ppm and fractions alike."""
-    if re.search(r"\be-?\s*(/|per)\s*s|[(\[ ]e-", label.lower().replace("_", " ")):
-        return "counts"
-    stated = {_FLUX_UNITS.get(word) for word in _words(label)}
-    return next((unit for unit in _FLUX_UNITS.values() if unit in stated), None)
 
 
 def frequency_unit(label: str) -> str | None:

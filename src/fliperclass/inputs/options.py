@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from fliperclass.errors import InputError, UsageError
+from fliperclass.lightcurve import fluxes
+from fliperclass.lightcurve.times import DAYS_IN
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
-CURVE_UNITS = ("counts", "relative", "ppm", "ppt", "percent", "mag", "mmag")
-FLUX_UNITS = (*CURVE_UNITS, "psd")
-DAYS_IN = {"d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86400, "Ms": 1e6 / 86400}
+FLUX_UNITS = (*fluxes.FLUX_UNITS, "psd")
 UHZ_IN = {"uHz": 1.0, "mHz": 1e3, "Hz": 1e6, "c/d": UHZ_PER_CYCLE_A_DAY}
 TIME_UNITS = (*DAYS_IN, *UHZ_IN)
 
@@ -18,7 +18,7 @@ class NotALightCurve(InputError):
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """A column is a name or a position from 1. A unit counts only where the file states none."""
+    """A column is a name or a position from 1. A unit counts only where the file states none, or an impossible one."""
 
     time_column: str | None = None
     flux_column: str | None = None

@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 
-BTJD, BKJD = 2457000.0, 2454833.0  # the Julian dates of time zero for TESS, and for Kepler and K2
-
-# The faults that lightkurve 2.6 masks by default. The bits differ between the missions.
-QUALITY_MASKS = {"TESS": 17087, "Kepler": 1130799, "K2": 1130799}
 ANY_FLAG = -1
 
 
 @dataclass(frozen=True, slots=True)
 class Product:
-    """Column names are in lower case. Of several names for one role, the first that a file has is read."""
+    """Column names are in lower case. Of several names for one role, the first that holds data is read."""
 
     name: str
     marks: tuple[str, ...]  # a table with all these columns is this product
@@ -22,16 +18,26 @@ class Product:
     quality: tuple[str, ...] = ("quality",)  # all that are present count
     mask: int | None = None  # None: the mission's own
     raw: str | None = None
-    position_trend: str | None = None  # to be subtracted from the flux
-    passed_over: tuple[str, ...] = ()  # what lightkurve may take for `flux`: flattened, less corrected, or unitless
+    harmless: tuple[str, int] = ("", 0)  # a column of flags, and its bits that mark no bad point
+    trends: tuple[str, ...] = ()  # K2SC's fits to the star and to the spacecraft's roll
+    uncorrected: str | None = None  # for stars of large amplitude, where the correction is known to damp those
+    passed_over: tuple[str, ...] = ()  # what lightkurve takes for `flux` unasked: flattened, less corrected or unitless
 
 
-# In order of preference, where a star was observed twice at once.
+def _k2sc(star: str, roll: str, suffix: str = "") -> Product:
+    """The two releases in the archive name the trends differently, and older k2sc commands number their columns."""
+    trends = star + suffix, roll + suffix
+    return Product("K2SC", trends, (f"flux{suffix}",), (f"error{suffix}",), trends=trends)
+
+
+# In order of preference, where a star was observed twice at once and at one cadence.
 PRODUCTS = (
     Product("KEPSEISMIC", (), ("flux",), unit="ppm"),
-    Product("K2SC", ("trposi", "trtime"), ("flux",), ("error",), position_trend="trposi"),
-    Product("EVEREST", ("fraw", "fraw_err"), ("fcor", "flux"), ("fraw_err",)),
-    Product("K2SFF", ("fcor", "arclength"), ("fcor",), time="t", quality=("moving",), mask=ANY_FLAG),
+    *(_k2sc(*trends, suffix) for trends in (("trtime", "trposi"), ("trend_t", "trend_p")) for suffix in ("", "_1")),
+    Product("EVEREST", ("fraw", "fraw_err"), ("fcor", "flux"), ("fraw_err",), uncorrected="fraw"),
+    Product(
+        "K2SFF", ("fcor", "arclength"), ("fcor",), time="t", quality=("moving",), mask=ANY_FLAG, uncorrected="fraw"
+    ),
     Product(
         "SPOC",
         ("pdcsap_flux",),
@@ -43,9 +49,14 @@ PRODUCTS = (
     Product(
         "TASOC", ("flux_corr", "flux_raw", "pixel_quality"), ("flux_corr",), ("flux_corr_err",), unit="ppm", mask=3
     ),
-    Product("QLP", ("kspsap_flux",), ("sap_flux",), ("kspsap_flux_err",), mask=ANY_FLAG, passed_over=("kspsap_flux",)),
+    Product("QLP", ("kspsap_flux",), ("sap_flux",), ("kspsap_flux_err",), mask=ANY_FLAG),
     Product(
-        "QLP", ("det_flux", "sap_flux"), ("sap_flux",), ("det_flux_err",), mask=ANY_FLAG, passed_over=("det_flux",)
+        "QLP",
+        ("det_flux", "sap_flux"),
+        ("sys_rm_flux", "sap_flux"),
+        ("det_flux_err",),
+        mask=ANY_FLAG,
+        passed_over=("sap_flux",),
     ),
     Product(
         "TGLC",
@@ -53,7 +64,8 @@ PRODUCTS = (
         ("aperture_flux",),
         quality=("tess_flags", "tglc_flags"),
         mask=ANY_FLAG,
-        passed_over=("cal_psf_flux", "cal_aper_flux"),
+        harmless=("tglc_flags", 4),  # a saturated star, in all of its rows
+        passed_over=("cal_psf_flux",),
     ),
     Product(
         "eleanor",
@@ -69,6 +81,8 @@ PRODUCTS = (
     ),
 )
 KEPSEISMIC = PRODUCTS[0]  # its columns are anyone's, so its header marks it
+RANKS = {product.name: rank for rank, product in enumerate(PRODUCTS)}
+RANKS |= dict.fromkeys(("TESS-SPOC", "Kepler", "K2"), RANKS["SPOC"])
 KEPSEISMIC_ORIGIN = "CEA & SSI"
 GOOD_LETTER = "G"  # CDIPS and ASAS-SN flag their points with letters
 

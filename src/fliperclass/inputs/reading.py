@@ -8,14 +8,14 @@ from pathlib import Path
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.choice import is_star_table
-from fliperclass.inputs.header import number
+from fliperclass.inputs.content import Content
+from fliperclass.inputs.header import stellar_value
 from fliperclass.inputs.ids import file_name, mission_id_in_name
 from fliperclass.inputs.interpret import interpret
 from fliperclass.inputs.options import NO_OPTIONS, NotALightCurve, ReadOptions
-from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables import Table, open_table
 from fliperclass.lightcurve import LightCurve
-from fliperclass.metadata import Metadata
+from fliperclass.metadata import TEFF_RANGE_K, Metadata
 from fliperclass.spectrum import Spectrum
 
 CACHE_NAME, TIC_NOTE = "fliperclass-mast", ".tic.json"
@@ -53,7 +53,7 @@ def read_file(path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True)
     try:
         if other := _OTHER.search(name):
             raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
-        table = _open(Source(path), name)
+        table = _open(Content(path), name)
         try:
             data = interpret(table, path, options, raw)
         except NotALightCurve as error:
@@ -73,20 +73,20 @@ def read_file(path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True)
 def _take_tic_teff(meta: Metadata, note: Path) -> None:
     """A star that was downloaded by name has the TIC's temperature beside its files."""
     with suppress(OSError, ValueError):
-        if (teff := number(json.loads(note.read_bytes()), "Teff")) > 0:
+        if (teff := stellar_value(json.loads(note.read_bytes()), ("Teff",), TEFF_RANGE_K)) > 0:
             meta.teff, meta.teff_source = teff, "catalog"
 
 
-def _open(source: Source, name: str) -> Table:
+def _open(content: Content, name: str) -> Table:
     """A file whose name promises data is at fault if it holds none. Any other is just something else."""
-    if not source.is_fits and _FITS.search(name):
+    if not content.is_fits and _FITS.search(name):
         cause = (
-            "cut short" if b"SIMPLE  =".startswith(source.start) else "not a FITS file; its download may have failed"
+            "cut short" if b"SIMPLE  =".startswith(content.start) else "not a FITS file; its download may have failed"
         )
-        raise InputError(f"is {cause if source.start else 'empty'}")
+        raise InputError(f"is {cause if content.start else 'empty'}")
     try:
-        return open_table(source)
+        return open_table(content)
     except InputError as error:
-        if source.is_fits or _DATA.search(name):
+        if content.is_fits or _DATA.search(name):
             raise
         raise NotALightCurve(str(error)) from error

@@ -1,57 +1,126 @@
 """Where a star was observed twice at once, which of the two to use."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from fliperclass.inputs.products import PRODUCTS
-from fliperclass.inputs.scales import typical_step
+from fliperclass.inputs.ids import file_name
+from fliperclass.inputs.products import PRODUCTS, RANKS
 from fliperclass.lightcurve import LightCurve
+from fliperclass.lightcurve.statistics import median, quantile, typical_step, white_noise
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY
 
-_RANKS = {product.name: rank for rank, product in enumerate(PRODUCTS)}
-_RANKS |= dict.fromkeys(("TESS-SPOC", "Kepler", "K2"), _RANKS["SPOC"])
 FEWEST_NEW_DAYS = 10
+LARGE_RANGE_PPM = 1e5  # from the 5th to the 95th percentile
+_DAMPING = {product.name for product in PRODUCTS if product.uncorrected}
+_SAME_CADENCE = 1.1
+_LATEST_START_D = 100.0  # of times that count from an origin of the user's own
+_COMPARED_POINTS = 400
+
+Data = LightCurve | Spectrum
 
 
-def best_products(data: Sequence[LightCurve | Spectrum]) -> list[LightCurve | Spectrum]:
-    """One product for each stretch of time, in time order. Spectra count only where there is no light curve."""
+def best_products(data: Sequence[Data], notes: list[str] | None = None) -> list[Data]:
+    """One product for each stretch of time, in time order. `notes` gains a line for each that is left out."""
     if len(data) < 2:
         return list(data)
     curves = [item for item in data if isinstance(item, LightCurve)]
-    spectra = {item.psd.tobytes(): item for item in data if isinstance(item, Spectrum)}
+    spectra = [item for item in data if isinstance(item, Spectrum)]
+    left_out: list[tuple[Data, str]] = []
     if spectra and all(len(curve.time_d) < FEWEST_POINTS for curve in curves):
-        return [*sorted(spectra.values(), key=lambda spectrum: (spectrum.step_uhz, spectrum.meta.file))]
+        left_out += [(curve, "it is too short") for curve in curves]
+        kept = _distinct_spectra(spectra, left_out)
+    else:
+        left_out += [(spectrum, "the star has a light curve") for spectrum in spectra]
+        kept = _distinct_curves(curves, left_out)
+    if notes is not None:
+        notes += [f"{_name(item)}: left out, as {cause}" for item, cause in left_out]
+    return kept
+
+
+def has_large_amplitude(curve: LightCurve) -> bool:
+    """As RR Lyrae stars have. EVEREST and K2SFF are known to damp and distort those."""
+    return quantile(curve.flux_ppm, 0.95) - quantile(curve.flux_ppm, 0.05) > LARGE_RANGE_PPM
+
+
+def _name(data: Data) -> str:
+    return file_name(data.meta.file) or f"a {'spectrum' if isinstance(data, Spectrum) else 'curve'} in memory"
+
+
+def _distinct_spectra(spectra: list[Spectrum], left_out: list[tuple[Data, str]]) -> list[Data]:
+    kept: list[Spectrum] = []
+    for spectrum in sorted(spectra, key=lambda spectrum: (spectrum.step_uhz, spectrum.meta.file)):
+        if twin := next((other for other in kept if _is_same_spectrum(spectrum, other)), None):
+            left_out.append((spectrum, f"it is a copy of {_name(twin)}"))
+        else:
+            kept.append(spectrum)
+    return [*kept]
+
+
+def _is_same_spectrum(first: Spectrum, second: Spectrum) -> bool:
+    """But for a factor, and for rounding."""
+    ours, theirs = (each.psd[: min(len(first.psd), len(second.psd), _COMPARED_POINTS)] for each in (first, second))
+    return np.allclose(ours * theirs.sum(), theirs * ours.sum(), rtol=0.02, atol=0)
+
+
+def _distinct_curves(curves: list[LightCurve], left_out: list[tuple[Data, str]]) -> list[Data]:
     kept: list[LightCurve] = []
-    for curve in sorted(curves, key=_order):
-        if (new := _new_part(curve, kept)) is not None:
+    for curve in _best_first(curves):
+        undated = _is_undated(curve)
+        rivals = [other for other in kept if not (undated or _is_undated(other)) and _overlap(curve, other)]
+        if twin := next((other for other in kept if (undated or _is_undated(other)) and _is_copy(curve, other)), None):
+            left_out.append((curve, f"it is a copy of {_name(twin)}"))
+        elif (new := _new_part(curve, rivals)) is not None:
             kept.append(new)
+        else:
+            left_out.append((curve, f"{_name(rivals[0])} covers the same days"))
     return [*sorted(kept, key=lambda curve: curve.time_d[0])]
 
 
-def _order(curve: LightCurve) -> tuple[object, ...]:
-    """Lowest first: a curve long enough to classify, the better pipeline, then the shorter cadence."""
-    points, cadence_s = len(curve.time_d), np.nan_to_num(typical_step(curve.time_d)) * SECONDS_PER_DAY
-    fast = cadence_s < 40  # 20 s costs six times what 120 s does
-    rank = _RANKS.get(curve.meta.product, len(PRODUCTS))
-    return points < FEWEST_POINTS, rank, fast, round(np.log(max(cadence_s, 1)) * 10), -points, curve.meta.file
+def _best_first(curves: list[LightCurve]) -> list[LightCurve]:
+    """A curve long enough to classify, then the faster cadence, then the better pipeline."""
+    cadences_s = [np.nan_to_num(typical_step(curve.time_d)) * SECONDS_PER_DAY for curve in curves]
+    large = any(curve.meta.product in _DAMPING for curve in curves) and any(map(has_large_amplitude, curves))
+
+    def order(at: int) -> tuple[object, ...]:
+        curve, product = curves[at], curves[at].meta.product
+        cadence_s = min(other for other in cadences_s if other * _SAME_CADENCE >= cadences_s[at])
+        rank = large and product in _DAMPING, RANKS.get(product, len(PRODUCTS))
+        return len(curve.time_d) < FEWEST_POINTS, cadence_s, rank, -len(curve.time_d), curve.meta.file
+
+    return [curves[at] for at in sorted(range(len(curves)), key=order)]
 
 
-def _starts_at_zero(curve: LightCurve) -> bool:
-    """Such times say nothing of when the star was observed."""
-    return bool(0 <= curve.time_d[0] < 1)
+def _is_undated(curve: LightCurve) -> bool:
+    """Times that start near zero, or are centred on it, say nothing of when the star was observed."""
+    return curve.meta.product not in RANKS and curve.time_d[0] < _LATEST_START_D and curve.time_d[-1] > 0
 
 
-def _new_part(curve: LightCurve, kept: list[LightCurve]) -> LightCurve | None:
-    if _starts_at_zero(curve):
-        return None if any(np.array_equal(curve.flux_ppm, other.flux_ppm) for other in kept) else curve
-    rivals = [
-        other
-        for other in kept
-        if other.time_d[0] < curve.time_d[-1] and curve.time_d[0] < other.time_d[-1] and not _starts_at_zero(other)
-    ]
+def _overlap(first: LightCurve, second: LightCurve) -> bool:
+    return bool(first.time_d[0] < second.time_d[-1] and second.time_d[0] < first.time_d[-1])
+
+
+def _is_copy(curve: LightCurve, other: LightCurve) -> bool:
+    """Whether two curves have the same noise, though one was rescaled, flattened, clipped or moved in time."""
+    time_d, flux = curve.time_d[:_COMPARED_POINTS], curve.flux_ppm[:_COMPARED_POINTS]
+    within_d = 0.1 * typical_step(time_d)
+    for shift_d in (other.time_d[0] - time_d[0], other.time_d[-1] - curve.time_d[-1], 0.0):
+        at = other.time_d.searchsorted(time_d + shift_d - within_d).clip(max=len(other.time_d) - 1)
+        shared = abs(other.time_d[at] - time_d - shift_d) < within_d
+        if np.count_nonzero(shared) > max(len(time_d) / 2, 10):
+            ours, theirs = np.diff(flux[shared], 2), np.diff(other.flux_ppm[at[shared]], 2)
+            size = median(abs(ours)) / (median(abs(theirs)) or 1.0)
+            rest = min(median(abs(ours - sign * size * theirs)) for sign in (1, -1))
+            # Independent noise would leave a rest of 2.3 times the noise per point, however alike the signals are.
+            if rest <= 0.3 * median(abs(ours)) and rest <= 0.7 * (white_noise(flux) or math.inf):
+                return True
+    return False
+
+
+def _new_part(curve: LightCurve, rivals: list[LightCurve]) -> LightCurve | None:
     if not rivals:
         return curve
     days = np.floor(curve.time_d)

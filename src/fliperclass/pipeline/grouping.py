@@ -9,10 +9,11 @@ from typing import Any
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
-from fliperclass.inputs.ids import file_name, id_from_name, is_mission_id, mission_id_in_name
+from fliperclass.inputs.ids import file_name, id_from_name, mission_id_in_name
 from fliperclass.pipeline.namesakes import aliases
 from fliperclass.pipeline.sources import Data, Source, sources
 from fliperclass.results import is_result_table
+from fliperclass.star_ids import is_mission_id
 
 READS_AT_ONCE = 32  # of remote files, in each process
 
@@ -41,10 +42,9 @@ def expected_id(source: Source) -> str | None:
 
 
 def true_id(source: Source, reading: Data | InputError) -> str:
-    if isinstance(reading, InputError):
-        star_id = reading.star_id or id_from_name(source.path)
-    else:
-        star_id = reading.meta.star_id
+    star_id = (
+        (reading.star_id or id_from_name(source.path)) if isinstance(reading, InputError) else reading.meta.star_id
+    )
     return source.alias if source.alias and star_id == id_from_name(source.path) else star_id
 
 
@@ -74,7 +74,7 @@ def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) 
                 star.data.append(reading)
         for star in found.values():
             if len(star.data) > 1:
-                star.data = best_products(star.data)
+                star.data = best_products(star.data, star.notes)
             yield star
 
 

@@ -14,6 +14,7 @@ import rustfits
 from fliperclass.atomic import replacing
 from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
+from fliperclass.missions import BTJD
 from fliperclass.parallel import count_jobs, ordered_map
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.simulation.instrument.observation import SECTOR_D, Observation, draw_observation
@@ -24,7 +25,8 @@ LABELS_FILE = "labels.csv"
 _STARS_A_TASK = 50
 _STREAM = 0x51A2  # keeps these stars apart from those that a model with the same seed was trained on
 _START_BTJD = 1683.35
-_ELECTRONS_AT_TMAG_10 = 15_000.0  # a second
+_ELECTRONS_AT_TMAG_10 = 15_000.0  # per second
+_CREATOR = "fliperclass LightCurve simulator"  # lightkurve looks for the word LightCurve
 
 
 def simulate(
@@ -39,7 +41,7 @@ def simulate(
     seed: int = 0,
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Write one FITS light curve a star, and `labels.csv`, to a new or empty folder. Returns the labels.
+    """Write one FITS light curve per star, and `labels.csv`, to a new or empty folder. Returns the labels.
 
     The stars take the `classes` in turn; by default, all thirteen. `noise` is `clean` (the star alone), `noisy` (with
     white noise) or `sysnoisy` (with systematics too). Without `tmag`, each star has a magnitude typical of its class.
@@ -92,14 +94,13 @@ def _write_curve(path: Path, curve: LightCurve) -> None:
     if curve.raw_ppm is not None:
         ppm["SAP_FLUX"] = 1e6 + curve.raw_ppm
     fluxes = {name: (1e-6 * rate * values).astype(np.float32) for name, values in ppm.items()}
+    origin = {"TELESCOP": "TESS", "ORIGIN": "fliperclass", "CREATOR": _CREATOR, "SIMDATA": True, "OBJECT": path.stem}
     star = {"TESSMAG": curve.meta.mag, "TEFF": round(curve.meta.teff)}
     with rustfits.FITS(path, "w+") as fits:
         fits.write_table(
-            {"TIME": _START_BTJD + curve.time_d, **fluxes},
+            {"TIME": _START_BTJD + curve.time_d, **fluxes, "QUALITY": np.zeros(len(curve.time_d), np.int32)},
             extname="LIGHTCURVE",
             units={"TIME": "d"} | dict.fromkeys(fluxes, "e-/s"),
-            header={"BJDREFI": 2457000, "BJDREFF": 0.0, "TIMESYS": "TDB", "CROWDSAP": round(curve.meta.crowdsap, 4)},
+            header={"BJDREFI": int(BTJD), "BJDREFF": 0.0, "TIMESYS": "TDB", "CROWDSAP": round(curve.meta.crowdsap, 4)},
         )
-        fits[0].header.update(
-            {"TELESCOP": "TESS", "ORIGIN": "fliperclass", "SIMDATA": True, "OBJECT": path.stem} | star
-        )
+        fits[0].header.update(origin | star)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from fliperclass import pipeline
 from fliperclass.errors import UsageError
 from fliperclass.evaluation.text import ids_differ
 from fliperclass.inputs import ReadOptions, read_labels
+from fliperclass.known import KnownParameters
 from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
@@ -50,7 +50,7 @@ def labelled_stars(
                     "so its label could mean either: rename one of them"
                 )
             files[star_id] = star.sources[0].path
-            teff_k = _apply_catalog(data, row["teff"], row["mag"])
+            teff_k = _apply_catalog(data, row)
             extra = np.array([row[name] for name in extra_columns], dtype=float)
             yield LabelledStar(star_id, _class_of(row["label"], classes, catalog.name), teff_k, extra, data)
     warn_left_out("files that could not be read", failures)
@@ -71,13 +71,12 @@ def _class_of(label: str, classes: dict[str, str], labels_name: str) -> str:
     return name
 
 
-def _apply_catalog(data: Sequence[LightCurve | Spectrum], teff_k: float, mag: float) -> float:
-    """As in `classify`: give a star's data the catalogue's values, else the earliest header's. Returns its Teff."""
-    teff_k = next((float(k) for k in (teff_k, *(item.meta.teff for item in data)) if not isnan(k)), nan)
-    mag = next((float(m) for m in (mag, *(item.meta.mag for item in data)) if not isnan(m)), nan)
+def _apply_catalog(data: Sequence[LightCurve | Spectrum], row: dict[str, float]) -> float:
+    """Give a star's data its Teff and magnitude, as `classify` does. Returns the Teff."""
+    known = KnownParameters.of([item.meta for item in data], row)
     for item in data:
-        item.meta.teff, item.meta.mag = teff_k, mag
-    return teff_k
+        item.meta.teff, item.meta.mag = float(known.teff), float(known.mag)
+    return float(known.teff)
 
 
 def check_extra_columns(names: Sequence[str], extra: Floats) -> None:

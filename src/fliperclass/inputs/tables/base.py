@@ -10,24 +10,22 @@ import numpy as np
 from fliperclass.inputs.header import Header
 from fliperclass.inputs.limits import check_rows
 
-Batch = dict[str, Any]  # numbers as numpy arrays, with NaN for blanks; text as Arrow arrays
-UNIX_EPOCH_JD = 2440587.5
+Columns = dict[str, Any]  # numbers as numpy arrays, with NaN for blanks; text as Arrow arrays
 
 
 class Table(ABC):
     names: Sequence[str]
     units: Mapping[str, str | None] = {}
-    header: Header = MappingProxyType({})  # keywords in capitals, as in FITS
-    table_header: Header | None = None  # FITS has a second header, for the table itself
+    header: Header = MappingProxyType({})
     format = "table"
     named = True  # False if the file has no names, and they are made up: col1, col2 ...
     numeric = True  # False if some column is known to hold words
 
     @abstractmethod
-    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
         """These columns, some rows at a time, so that a large table is never in memory whole."""
 
-    def columns(self, numbers: Sequence[str]) -> Batch:
+    def columns(self, numbers: Sequence[str]) -> Columns:
         """Whole columns of numbers."""
         wanted = list(dict.fromkeys(numbers))
         batches, rows = [], 0

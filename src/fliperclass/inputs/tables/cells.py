@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from unicodedata import normalize
 
-from fliperclass.inputs.tables.base import UNIX_EPOCH_JD
+from fliperclass.lightcurve.arrays import UNIX_EPOCH_JD
 
 BLANKS = ("", "nan", "NaN", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "None", "--", "-", "---", "...", "?")
 _BLANKS = {blank.lower() for blank in BLANKS} | {"–", "—", ".", "indef", "masked", "unknown", "n.a.", "\\n", "nat"}

@@ -1,21 +1,23 @@
 """FITS tables, through rustfits."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import rustfits
 
 from fliperclass.errors import InputError
+from fliperclass.inputs.content import Content
+from fliperclass.inputs.header import KEYWORDS
 from fliperclass.inputs.limits import check_rows
 from fliperclass.inputs.products import KEPSEISMIC_ORIGIN
-from fliperclass.inputs.source import Source
-from fliperclass.inputs.tables.base import Batch, Table
-from fliperclass.inputs.tables.fits_view import view
-from fliperclass.inputs.tables.memory import MemoryTable, to_floats, to_text
+from fliperclass.inputs.tables.base import Columns, Table
+from fliperclass.inputs.tables.fits_layout import laid_out
+from fliperclass.inputs.tables.memory import MemoryTable, to_numbers, to_text
 
 _TABLES = (rustfits.TableHDU, rustfits.AsciiTableHDU)
 _BATCH_ROWS = 1 << 18
+_KEPSEISMIC_NAME = re.compile(r"_COR_(PSD_)?filt_inp[^/]*$")
 
 
 class _Guard:
@@ -35,22 +37,24 @@ class _Guard:
 _guard = _Guard()
 
 
-def open_fits(source: Source) -> Table:
-    if not source.on_disk:
-        content = source.read()
-        with suppress(InputError), _guard:
-            if table := view(content):
-                return table
+def open_fits(content: Content) -> Table:
+    if not content.on_disk:
+        try:
+            with _guard:
+                if table := laid_out(content.read()):
+                    return table
+        except InputError:
+            pass  # the general reader names the cause better
     with _guard:
-        if source.on_disk:
-            file = rustfits.FITS(source.path, lenient=True)
+        if content.on_disk:
+            file = rustfits.FITS(content.path, lenient=True)
         else:
-            file = rustfits.FITS.from_bytes(source.read(), lenient=True)
+            file = rustfits.FITS.from_bytes(content.read(), lenient=True)
         try:
             for hdu in file:
                 if isinstance(hdu, _TABLES):
-                    return FitsTable(file, hdu, source.size)
-            image = _spectrum_image(file[0], source.size)
+                    return FitsTable(file, hdu, content.size)
+            image = ImageTable(file, content)
         except BaseException:
             file.close()
             raise
@@ -58,16 +62,43 @@ def open_fits(source: Source) -> Table:
         return image
 
 
-def _spectrum_image(hdu: Any, size: int) -> Table:
-    """KEPSEISMIC stores a spectrum as an image of two columns, under a header that describes its light curve."""
-    if hdu.header.get("ORIGIN") != KEPSEISMIC_ORIGIN or len(hdu.shape) != 2 or hdu.shape[1] != 2:
-        cause = "an image, not a light curve" if hdu.has_data else "cut short or empty: it has a header but no table"
-        raise InputError(f"is {cause}")
-    _check_extent(hdu.shape[0] * abs(hdu.bitpix) // 4, size)
-    image = hdu.read()
-    table = MemoryTable({"frequency": image[:, 0], "PSD": image[:, 1]})
-    table.units, table.header, table.format = {"frequency": "Hz", "PSD": "ppm2/uHz"}, hdu.header, "KEPSEISMIC"
-    return table
+def _keywords(*hdus: Any) -> dict[str, Any]:
+    """The first header that has a keyword gives its value."""
+    headers = [hdu.header for hdu in reversed(hdus)]
+    return {key: header.get(key) for header in headers for key in set(KEYWORDS).intersection(header.keys())}
+
+
+def _flags_after(file: Any, hdu: Any, rows: int) -> Any:
+    hdus = file.hdus[hdu.index + 1 :]
+    return hdus[0].read().ravel() if hdus and isinstance(hdus[0], rustfits.ImageHDU) and hdus[0].size == rows else None
+
+
+class ImageTable(MemoryTable):
+    """An image of two columns, as KEPSEISMIC stores spectra and older light curves. Other tools follow it."""
+
+    format = "FITS"
+
+    def __init__(self, file: Any, content: Content) -> None:
+        hdu = file[0]
+        if len(hdu.shape) != 2 or min(hdu.shape) != 2:
+            cause = (
+                "an image, not a light curve" if hdu.has_data else "cut short or empty: it has a header but no table"
+            )
+            raise InputError(f"is {cause}")
+        _check_extent(max(hdu.shape) * abs(hdu.bitpix) // 4, content.size)
+        axis, values = hdu.read().T if hdu.shape[1] == 2 else hdu.read()
+        header = _keywords(hdu)
+        if _KEPSEISMIC_NAME.search(content.path):
+            header["ORIGIN"] = KEPSEISMIC_ORIGIN
+        self.named = header.get("ORIGIN") == KEPSEISMIC_ORIGIN
+        in_hz = self.named and not (abs(axis) > 1).any()
+        names = ("frequency", "PSD") if in_hz else ("TIME", "FLUX") if self.named else ("col1", "col2")
+        super().__init__(dict(zip(names, (axis, values), strict=True)))
+        self.header, self.units = header, {"frequency": "Hz", "PSD": "ppm2/uHz"}
+        self._flags = _flags_after(file, hdu, len(axis))
+
+    def flags(self) -> Any:
+        return self._flags
 
 
 def _check_extent(data_bytes: int, size: int) -> None:
@@ -83,14 +114,14 @@ class FitsTable(Table):
 
     def __init__(self, file: Any, hdu: Any, size: int) -> None:
         self._file, self._hdu, self._size = file, hdu, size
-        self.header, self.table_header = file[0].header, hdu.header
+        self.header = _keywords(file[0], hdu)
         self.names, self.units = hdu.colnames, hdu.units
 
-    def columns(self, numbers: Sequence[str]) -> Batch:
+    def columns(self, numbers: Sequence[str]) -> Columns:
         check_rows(self._hdu.nrows)
         return super().columns(numbers)
 
-    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
         wanted = list(dict.fromkeys([*numbers, *text]))
         with _guard:
             _check_extent(self._hdu.nrows * self._hdu.header["NAXIS1"], self._size)
@@ -101,10 +132,7 @@ class FitsTable(Table):
 
     def flags(self) -> Any:
         with _guard:
-            hdus = self._file.hdus[self._hdu.index + 1 :]
-            if hdus and isinstance(hdus[0], rustfits.ImageHDU) and hdus[0].size == self._hdu.nrows:
-                return hdus[0].read().ravel()
-        return None
+            return _flags_after(self._file, self._hdu, self._hdu.nrows)
 
     def close(self) -> None:
         self._file.close()
@@ -115,4 +143,4 @@ def _numbers(column: Any, name: str) -> Any:
         column = column.sum(axis=1)
     if column.ndim > 1:
         raise InputError(f"is a pixel file, not a light curve: its {name} column holds an array in each row")
-    return to_floats(column, name)
+    return to_numbers(column, name)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.names import INDEX, is_known, is_unit, parse
@@ -15,6 +16,7 @@ SPACE = " "  # as a delimiter, any run of blanks
 LONGEST_LINE = 1 << 16
 _DELIMITERS = "\t;|,"
 _ROWS_ENOUGH, _LINES_AT_MOST = 8, 200
+_PLAIN_CSV = re.compile(rf"([A-Za-z]\w*(?:,[A-Za-z]\w*)+\n)((?:-?[0-9][-+.,0-9eE]*\n){{{_ROWS_ENOUGH}}})")
 _RULE = re.compile(r"(?=.*[-=]{3})[-=+|:;,\s]*")
 _DIGIT_FIRST = re.compile(r"\W{0,3}(?:[A-Za-z]{3,4} ?)?\d")
 _SPACED_DECIMAL_COMMAS = re.compile(r"\s*[+-]?\d+,\d+(\s+[+-]?\d+(,\d+)?([eE][+-]?\d+)?)+\s*")
@@ -25,7 +27,7 @@ _TYPES = frozenset({"integer", "int", "long", "float", "double", "string", "char
 _SPACED_NAME = re.compile(r'"[^"]*"|[^\s(\[]+(?:\s*-\s*24\d+(?:\.\d+)?)?(?:\s*[(\[][^)\]]*[)\]])?')
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Layout:
     delimiter: str
     decimal: str
@@ -33,7 +35,7 @@ class Layout:
     named: bool
     units: dict[str, str]
     numeric: bool
-    comments: str
+    keywords: dict[str, str]  # from the comments and titles
     start: int  # where the first row begins
 
 
@@ -51,6 +53,18 @@ def split(line: str, delimiter: str) -> list[str]:
 
 
 def sniff(text: str) -> Layout:
+    """A folder holds thousands of plain CSV files under one header, which need judging only once."""
+    if (plain := _PLAIN_CSV.match(text)) and plain[2].count(",") == _ROWS_ENOUGH * plain[1].count(","):
+        return _under_header(plain[1])
+    return _judged(text)
+
+
+@lru_cache(maxsize=64)
+def _under_header(line: str) -> Layout:
+    return _judged(line + _ROWS_ENOUGH * ("1.5," * line.count(",") + "1.5\n"))
+
+
+def _judged(text: str) -> Layout:
     comments, lines, starts = _first_lines(text)
     if not lines:
         raise InputError("is empty: it has comments, but no table")
@@ -80,7 +94,7 @@ def sniff(text: str) -> Layout:
         if notes_text.startswith("# %ECSV")
         else dict(zip(names, unit_row, strict=False)),
         numeric=bool(body) and all(is_number(cell) for cell in body[0] if cell),
-        comments="\n".join([notes_text, *lines[: first if header is None else header]]),
+        keywords=notes.keywords("\n".join([notes_text, *lines[: first if header is None else header]])),
         start=starts[first],
     )
 
@@ -156,9 +170,15 @@ def _commented_header(comments: list[str], delimiter: str, width: int) -> list[s
     worded = [line.lstrip('#%!/\\ "') for line in comments if any(map(str.isalpha, line))]
     for distance, line in enumerate(reversed(worded[-20:])):
         names = _split_names(line, delimiter, width)
-        if len(names) == width and sum(map(is_known, names)) > (distance > 0 or delimiter == SPACE):
+        # Between blanks, or further up, a remark may have as many words as the table has columns.
+        is_plain = distance == 0 and (delimiter != SPACE or line.isupper() or (width > 3 and _has_time(names)))
+        if len(names) == width and sum(map(is_known, names)) > (0 if is_plain else 1):
             return names
     return []
+
+
+def _has_time(names: list[str]) -> bool:
+    return any(parse(name).role == "time" for name in names)
 
 
 def _first_row(lines: list[str], rows: list[list[str]], header: int) -> tuple[int, list[str]]:

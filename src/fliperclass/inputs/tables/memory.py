@@ -7,8 +7,9 @@ import numpy as np
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.names import is_flag
-from fliperclass.inputs.products import BTJD, GOOD_LETTER
-from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table
+from fliperclass.inputs.products import GOOD_LETTER
+from fliperclass.inputs.tables.base import Columns, Table
+from fliperclass.lightcurve.arrays import check_lengths, to_floats, unit_of
 from fliperclass.units import Floats
 
 
@@ -40,47 +41,18 @@ class MemoryTable(Table):
     def unit(self, name: str) -> str | None:
         return super().unit(name) or unit_of(self._columns[name])  # on demand: astropy is slow to spell one
 
-    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
-        batch = {name: to_floats(self._columns[name], name) for name in numbers}
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
+        batch = {name: to_numbers(self._columns[name], name) for name in numbers}
         batch |= {name: to_text(self._columns[name]) for name in text}
-        if len(lengths := {len(column) for column in batch.values()}) > 1:
-            raise InputError(f"has columns of different lengths: {' and '.join(map(str, sorted(lengths)))}")
+        check_lengths(batch.values())
         yield batch
 
 
-def _is_time(values: Any) -> bool:
-    return hasattr(values, "jd1")  # astropy's Time and TimeDelta
-
-
-def unit_of(values: Any) -> str | None:
-    """The unit of what `to_floats` gives."""
-    if _is_time(values):
-        return "BTJD" if hasattr(values, "isot") else "d"
-    if getattr(getattr(values, "dtype", None), "kind", "") in ("M", "m"):
-        return "d"
-    return str(getattr(values, "unit", None) or "") or None
-
-
-def to_floats(values: Any, name: str) -> Floats:
-    """One dimension of native float64, with NaN where values are masked."""
-    if _is_time(values):
-        values = (values.jd1 - (BTJD if hasattr(values, "isot") else 0.0)) + values.jd2
-    mask = getattr(values, "mask", None)
-    try:
-        array = np.asarray(getattr(values, "unmasked", values))
-        if array.dtype.kind in "USO" and is_flag(name) and GOOD_LETTER in array[:1000].astype(str):
-            array = array.astype(str) != GOOD_LETTER
-        if array.dtype.kind in "Mm":
-            days = (array - np.datetime64(0, "s") if array.dtype.kind == "M" else array) / np.timedelta64(1, "D")
-            array = days + UNIX_EPOCH_JD * (array.dtype.kind == "M")
-        array = array.astype(np.float64, casting="same_kind" if array.dtype.kind == "c" else "unsafe")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"has no numbers in its {name} column ({error})") from error
-    if array.ndim != 1:
-        raise InputError(f"has the shape {array.shape} for its {name}, which must have one dimension")
-    if isinstance(mask, np.ndarray | np.bool_):
-        array[np.broadcast_to(mask, array.shape)] = np.nan
-    return array
+def to_numbers(values: Any, name: str) -> Floats:
+    """As `to_floats`, but a column of flags may hold letters."""
+    if is_flag(name) and (cells := np.asarray(values)).dtype.kind in "USO" and GOOD_LETTER in cells[:1000].astype(str):
+        values = cells.astype(str) != GOOD_LETTER
+    return to_floats(values, name)
 
 
 def to_text(values: Any) -> Any:

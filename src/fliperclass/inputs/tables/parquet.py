@@ -8,20 +8,23 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from fliperclass.errors import InputError
+from fliperclass.inputs.content import Content
 from fliperclass.inputs.limits import check_rows
-from fliperclass.inputs.source import Source
 from fliperclass.inputs.tables.arrow import to_numpy
-from fliperclass.inputs.tables.base import UNIX_EPOCH_JD, Batch, Table
+from fliperclass.inputs.tables.base import Columns, Table
 from fliperclass.inputs.tables.described import read_described
+from fliperclass.lightcurve.arrays import UNIX_EPOCH_JD
 from fliperclass.units import Floats
 
 _DAMAGE = (pa.ArrowException, OSError, UnicodeError)
 
 
-def open_parquet(source: Source) -> Table:
+def open_parquet(content: Content) -> Table:
     with ExitStack() as stack:
         try:
-            stream = stack.enter_context(pa.OSFile(source.path) if source.on_disk else pa.BufferReader(source.read()))
+            stream = stack.enter_context(
+                pa.OSFile(content.path) if content.on_disk else pa.BufferReader(content.read())
+            )
             file = ParquetFile(stream)
             schema = file.schema_arrow
             if b"table_meta_yaml" not in (schema.metadata or {}):
@@ -30,9 +33,9 @@ def open_parquet(source: Source) -> Table:
                 return table
         except _DAMAGE as error:
             raise _damaged(error) from error
-        if source.limited:
+        if content.limited:
             check_rows(file.metadata.num_rows)
-    return read_described(source, "parquet")  # astropy wrote it, with its units, masks and times
+    return read_described(content, "parquet")  # astropy wrote it, with its units, masks and times
 
 
 class ParquetTable(Table):
@@ -42,11 +45,11 @@ class ParquetTable(Table):
         self._file, self.names = file, schema.names
         self.numeric = not any(pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in schema.types)
 
-    def columns(self, numbers: Sequence[str]) -> Batch:
+    def columns(self, numbers: Sequence[str]) -> Columns:
         check_rows(self._file.metadata.num_rows)
         return super().columns(numbers)
 
-    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
         try:
             for batch in self._file.iter_batches(1 << 17, columns=[*numbers, *text], use_threads=False):
                 yield {name: _numbers(batch[name]) for name in numbers} | {

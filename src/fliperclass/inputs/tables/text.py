@@ -2,11 +2,9 @@
 
 import csv
 import io
-import json
+import re
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
 from functools import lru_cache
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,30 +12,34 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.limits import check_size
+from fliperclass.inputs.content import Content
 from fliperclass.inputs.names import is_flag
 from fliperclass.inputs.products import GOOD_LETTER
-from fliperclass.inputs.source import Source
-from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.arrow import to_numpy
-from fliperclass.inputs.tables.base import Batch, Table
+from fliperclass.inputs.tables.base import Columns, Table
 from fliperclass.inputs.tables.cells import BLANKS, is_number, to_number
 from fliperclass.inputs.tables.described import described_format, read_described
 from fliperclass.inputs.tables.layout import COMMENT_MARKS, LONGEST_LINE, SPACE, Layout, sniff, without_space_in_ids
 
 _BLOCK_CHARS = 1 << 19  # fits the processor's cache
 _TIDIED_CHARS = 1 << 13
+_LINE_OF_NUMBERS = re.compile(r"[-+.\deE,; \tna]{1000}")
 
 
-def open_text(source: Source) -> Table:
-    with closing(_blocks(source)) as blocks:
-        first = next(blocks, "")
+def open_text(content: Content) -> Table:
+    blocks = _blocks(content)
+    first, whole = next(blocks)
+    blocks.close()
     if first.isspace() or not first:
         raise InputError("is empty")
     if format_name := described_format(first):
-        return read_described(source, format_name)
+        return read_described(content, format_name)
+    if _LINE_OF_NUMBERS.match(first):
+        if not whole:
+            raise InputError("has very long lines of numbers: if time and flux are its rows, save them as columns")
+        first = _rows_as_columns(first)
     try:
-        return TextTable(source, sniff(first))
+        return TextTable(content, sniff(first), first if whole else None)
     except csv.Error as error:
         raise InputError(f"is not a text table ({error})") from error
 
@@ -45,18 +47,20 @@ def open_text(source: Source) -> Table:
 class TextTable(Table):
     format = "text"
 
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self._source, self._layout = source, layout
+    def __init__(self, content: Content, layout: Layout, text: str | None) -> None:
+        """`text` is all of the content, if that is short."""
+        self._content, self._layout, self._text = content, layout, text
         self.names, self.units, self.named, self.numeric = layout.names, layout.units, layout.named, layout.numeric
-        self.header = notes.keywords(layout.comments)
+        self.header = layout.keywords
 
-    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Batch]:
-        with closing(_blocks(self._source)) as blocks:
-            for block in chain([next(blocks)[self._layout.start :]], blocks):
-                for parsed in self._parsed(block, tuple(numbers), tuple(text)):
-                    yield {name: to_numpy(parsed[name]) for name in numbers} | {
-                        name: parsed[name].combine_chunks() for name in text
-                    }
+    def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
+        start = self._layout.start
+        for block, _ in _blocks(self._content) if self._text is None else [(self._text, True)]:
+            for parsed in self._parsed(block[start:], tuple(numbers), tuple(text)):
+                yield {name: to_numpy(parsed[name]) for name in numbers} | {
+                    name: parsed[name].combine_chunks() for name in text
+                }
+            start = 0
 
     def _parsed(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> Iterator[Any]:
         """Tidying is slow, so a block that Arrow refuses is halved until the fault lies in a small part."""
@@ -130,28 +134,35 @@ class TextTable(Table):
         return repr(self._layout.delimiter.join(row)[:40])
 
 
-def _blocks(source: Source) -> Generator[str, None, None]:
-    """The text in pieces of whole rows, with plain line ends."""
-    with source.open() as stream:
-        reader = io.TextIOWrapper(stream, json.detect_encoding(source.start[:4]), errors="replace")
-        size = 0
-        while block := reader.read(_BLOCK_CHARS):
-            if len(block) == _BLOCK_CHARS:
-                block += _rest_of_row(reader, block.count('"') if '"' in block else 0)
-            size += len(block)
-            if source.limited:
-                check_size(size)
-            if "\0" in block:
-                raise InputError("is damaged, or of a format that cannot be read: it is not FITS, Parquet or text")
-            yield block
+def _blocks(content: Content) -> Generator[tuple[str, bool], None, None]:
+    """The text in pieces of whole rows, and whether each is the last."""
+    rest = ""
+    for piece, last in content.text(_BLOCK_CHARS):
+        if "\0" in piece:
+            raise InputError("is damaged, or of a format that cannot be read: it is not FITS, Parquet or text")
+        block = rest + piece
+        end = len(block) if last else _end_of_rows(block)
+        block, rest = block[:end], block[end:]
+        if block or last:
+            yield block, last
 
 
-def _rest_of_row(reader: io.TextIOWrapper, quotes: int) -> str:
-    """A quoted cell may run over several lines."""
-    rest = reader.readline(LONGEST_LINE)
-    while (quotes + rest.count('"')) % 2 and len(rest) < LONGEST_LINE and (line := reader.readline(LONGEST_LINE)):
-        rest += line
-    return rest
+def _end_of_rows(block: str) -> int:
+    """A quoted cell may run over several lines. No row is waited for beyond the longest that we take."""
+    end = whole_lines = block.rfind("\n") + 1
+    quotes = block.count('"', 0, end) if '"' in block else 0
+    while quotes % 2:
+        start = block.rfind("\n", 0, end - 1) + 1
+        quotes, end = quotes - block.count('"', start, end), start
+    return end if len(block) - end < LONGEST_LINE else whole_lines or len(block)
+
+
+def _rows_as_columns(text: str) -> str:
+    """`numpy.savetxt(name, (time, flux))` writes one line of times and one of fluxes."""
+    rows = [re.split(r"[,;\s]+", line.strip(", \t")) for line in text.split("\n", 5) if line.strip()]
+    if len(rows) > 3 or len(set(map(len, rows))) > 1:
+        return text
+    return "\n".join(map(",".join, zip(*rows, strict=True)))
 
 
 def _single_spaced(block: str) -> str:

@@ -1,13 +1,14 @@
 """Mending a table's times. Left as they are, each of these faults turns slow variation into false fast peaks."""
 
 from itertools import pairwise
+from math import remainder
 
 import numpy as np
 
 from fliperclass.errors import InputError
-from fliperclass.inputs.scales import typical_step
-from fliperclass.signal.robust import quantile, sample
-from fliperclass.units import Floats, Integers, Mask
+from fliperclass.lightcurve.statistics import quantile, sample, typical_step
+from fliperclass.missions import mission_with
+from fliperclass.units import SECONDS_PER_DAY, Floats, Integers, Mask
 
 FEWEST_POINTS_A_RUN = 100
 _MOST_RUNS = 500  # a hundred sectors, each from five pipelines
@@ -84,9 +85,21 @@ def _is_strict(steps: Floats, step: float) -> bool:
 
 def is_crowded(time: Floats) -> bool:
     """A quick look at rising times, for whether some lie closer than the cadence."""
-    steps = np.diff(time)
+    steps = time[1:] - time[:-1]
     usual = quantile(sample(steps, 50), 0.8) if len(steps) else 0.0
     return bool(np.count_nonzero(steps < 0.9 * usual) > 0.002 * len(steps))
+
+
+def is_folded(time: Floats) -> bool:
+    """Whether sorted times are phases: they fill a range about zero, or from 0 to 1, and keep no cadence."""
+    first, last, points = float(time[0]), float(time[-1]), len(time)
+    if points < FEWEST_POINTS_A_RUN or not (
+        abs(first + last) < 0.01 * last or (0 <= first < 0.01 and 0.99 < last <= 1)
+    ):
+        return False
+    steps = np.diff(time)
+    usual = float(np.median(steps))
+    return not mission_with(usual * SECONDS_PER_DAY, 0.01) and bool(np.mean(steps < 0.8 * usual) > 0.05)
 
 
 def intruders(time: Floats) -> Mask:
@@ -98,12 +111,12 @@ def intruders(time: Floats) -> Mask:
     return ~in_step & (_distance(time, time[in_step]) < 0.9 * step)
 
 
-def unrounded(time_d: Floats) -> Floats:
+def unrounded(time_d: Floats, step_d: float) -> Floats:
     """Times back on their cadence, if they were cut to a few decimals (as a spreadsheet does) or to single precision.
 
     The beat of the rounding against the cadence is a strict period, at which any slow signal gets an alias.
     """
-    if len(time_d) < FEWEST_POINTS_A_RUN or (grain_d := _grain_d(time_d)) < 0.05 * (step_d := typical_step(time_d)):
+    if len(time_d) < FEWEST_POINTS_A_RUN or (grain_d := _grain_d(time_d)) < 0.05 * step_d:
         return time_d
     stretches = np.split(time_d, np.flatnonzero(np.diff(time_d) > _LONGEST_GAP_STEPS * step_d) + 1)
     return np.concatenate([_on_cadence(stretch, grain_d) for stretch in stretches])
@@ -125,9 +138,13 @@ def _on_cadence(time_d: Floats, grain_d: float) -> Floats:
 def _grain_d(time_d: Floats) -> float:
     """The step to which the times were rounded, or zero."""
     some = sample(time_d, 20)
-    if (some.astype(np.float32) == some).all():
+    values = some.tolist()
+    if some.astype(np.float32).tolist() == values:
         return float(np.spacing(np.float32(abs(some).max())))
-    return next((grain for grain in _DECIMALS_D if abs(some / grain - np.rint(some / grain)).max() < 1e-3), 0.0)
+    for grain in _DECIMALS_D:
+        if all(abs(remainder(value, grain)) < 1e-3 * grain for value in values):
+            return grain
+    return 0.0
 
 
 def _points_a_tick(ticks: Integers) -> float:

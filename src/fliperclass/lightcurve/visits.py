@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fliperclass.signal.robust import median, sample
+from fliperclass.lightcurve.statistics import median, sample
 from fliperclass.units import Floats, Integers
 
 SHORTEST_BREAK_D, LONGEST_BREAK_D = 0.5, 13.7  # between two sectors or quarters, and within one
@@ -14,7 +14,9 @@ _BLOCKS = 4
 
 def split_visits(time_d: Floats, flux: Floats, sectors: Integers | None) -> list[slice]:
     """Stretches to normalise each by itself."""
-    steps_d = np.diff(time_d)
+    steps_d = time_d[1:] - time_d[:-1]
+    if sectors is None and steps_d.max(initial=0) <= SHORTEST_BREAK_D:
+        return [slice(None)]
     named = np.zeros(len(steps_d), np.bool_) if sectors is None else np.diff(sectors) != 0
     edges = [0, *(np.flatnonzero(named | (steps_d > SHORTEST_BREAK_D)) + 1), len(time_d)]
     if len(edges) - 2 > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fliperclass.errors import InputError
-from fliperclass.signal.robust import median, sample
+from fliperclass.compiled import kernel
+from fliperclass.lightcurve.statistics import typical_step
 from fliperclass.units import Floats, Mask
 
 PLACEHOLDERS = frozenset(
@@ -15,12 +15,32 @@ _MOST_LINES = 100  # more are not gaps
 
 def measured_points(flux: Floats) -> Mask | None:
     """Which points are no placeholder, padding or interpolation. None if all are real."""
-    filled = _ruled(flux) | _zeroed(flux)
-    for value in PLACEHOLDERS.intersection((float(flux.min()), float(flux.max()))):
+    if len(flux) <= _SHORTEST_LINE:
+        return None
+    straight_within = 1e-4 * typical_step(flux)
+    lowest, highest, zeros, longest_line = _signs_of_filling(flux, straight_within)
+    placeholders = PLACEHOLDERS.intersection((lowest, highest))
+    if not placeholders and zeros < _SHORTEST_LINE and longest_line < _SHORTEST_LINE:
+        return None
+    filled = _ruled(flux, straight_within) | _zeroed(flux)
+    for value in placeholders:
         others = flux[flux != value]
         if len(others) and np.abs(others - value).min() > 3 * others.std():
             filled |= flux == value
     return ~filled if 0 < np.count_nonzero(filled) < len(flux) else None
+
+
+@kernel
+def _signs_of_filling(flux: Floats, straight_within: float) -> tuple[float, float, int, int]:
+    """The extremes, the number of zeros, and the most points on one straight line. Most curves need no more."""
+    lowest, highest, zeros, line, longest = flux[0], flux[0], 0, 2, 2
+    for i in range(len(flux)):
+        lowest, highest, zeros = min(lowest, flux[i]), max(highest, flux[i]), zeros + (flux[i] == 0)
+        line = (
+            line + 1 if i > 1 and abs((flux[i] - flux[i - 1]) - (flux[i - 1] - flux[i - 2])) <= straight_within else 2
+        )
+        longest = max(longest, line)
+    return lowest, highest, zeros, longest
 
 
 def _zeroed(flux: Floats) -> Mask:
@@ -32,16 +52,11 @@ def _zeroed(flux: Floats) -> Mask:
     return zero & (len(counts) > 100 and np.count_nonzero(zero) > 3 * counts.max())
 
 
-def _ruled(flux: Floats) -> Mask:
+def _ruled(flux: Floats, straight_within: float) -> Mask:
     """Stretches without any noise, level or sloping, in a flux that is written too finely to have them by chance."""
     ruled = np.zeros(len(flux), np.bool_)
     steps = np.diff(flux)
-    bends = np.abs(np.diff(steps))
-    if len(bends) < _SHORTEST_LINE:
-        return ruled
-    straight = bends <= 1e-4 * median(np.abs(sample(steps, 50)))
-    if not (straight[1:] & straight[:-1]).any():
-        return ruled
+    straight = np.abs(np.diff(steps)) <= straight_within
     line = np.cumsum(~straight)
     ruled[1:-1] = straight & (np.bincount(line, straight)[line] >= _SHORTEST_LINE - 2)
     if np.count_nonzero(straight & ~ruled[1:-1]) > 0.03 * np.count_nonzero(~ruled):
@@ -50,7 +65,5 @@ def _ruled(flux: Floats) -> Mask:
     if ruled.mean() > 0.99 or (padding.mean() > 0.5 and flux[padding].any()):  # a model without noise
         return np.zeros_like(ruled)
     if (ruled & ~padding).mean() > 0.5 and np.count_nonzero(ruled[1:] > ruled[:-1]) > _MOST_LINES:
-        raise InputError(
-            "was interpolated to a finer cadence, which makes noise look like granulation: give it as observed"
-        )
+        return np.zeros_like(ruled)  # interpolated throughout, which `signal.passband` recognises
     return ruled | padding

@@ -1,0 +1,50 @@
+"""Quick, robust summaries of a column."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from fliperclass.units import Floats
+
+_NOISE_POINTS, _NOISE_BANDS = 4096, 8
+
+
+def quantile(values: Floats, share: float) -> float:
+    """The nearest order statistic, without the overhead of `numpy.quantile`."""
+    ordered, rank = values.copy(), min(int(share * len(values)), len(values) - 1)
+    ordered.partition(rank)
+    return float(ordered[rank])
+
+
+def median(values: Floats) -> float:
+    return quantile(values, 0.5)
+
+
+def sample(values: Floats, size: int) -> Floats:
+    """At most `size` values from all along the array, taken at uneven steps so that no period hides from them."""
+    return values if len(values) <= size else values.take((_places(size) * (len(values) / size)).astype(np.intp))
+
+
+@lru_cache
+def _places(size: int) -> Floats:
+    return np.arange(size) + np.arange(size) * 0.6180339887 % 1
+
+
+def typical_step(values: Floats) -> float:
+    """The median distance between neighbours, from a sample of them."""
+    stride = len(values) // 200 + 1
+    return median(np.abs(values[1::stride] - values[:-1:stride])) if len(values) > 1 else math.nan
+
+
+def white_noise(flux: Floats) -> float:
+    """The scatter per point that the quietest part of the spectrum implies. The star's signal adds little to it."""
+    steps = np.diff(flux[:_NOISE_POINTS])  # differences keep slow signals from leaking across the gaps
+    if len(steps) < 20 * _NOISE_BANDS:
+        return typical_step(flux)
+    power = np.abs(np.fft.rfft(steps * np.hanning(len(steps)))[1:]) ** 2
+    power /= 4 * np.sin(np.pi * np.arange(1, len(power) + 1) / len(steps)) ** 2 * 0.375 * len(steps)
+    bands = power[: len(power) // _NOISE_BANDS * _NOISE_BANDS].reshape(_NOISE_BANDS, -1)
+    from_spectrum = math.sqrt(np.median(bands, axis=1).min() / math.log(2))
+    from_bends = median(np.abs(np.diff(steps))) / (0.6745 * math.sqrt(6))  # less moved by flares and outliers
+    return min(from_spectrum, from_bends or math.inf)
