@@ -15,7 +15,7 @@ def _count_or_all(ctx: click.Context, option: click.Parameter, text: str) -> int
 @click.argument("results", metavar="RESULTS")
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder to write. Open its index.html.")
 @click.option(
-    "--plots", default="200", show_default=True, callback=_count_or_all, metavar="N|all", help="How many stars to plot."
+    "--plots", default="500", show_default=True, callback=_count_or_all, metavar="N|all", help="How many stars to plot."
 )
 @click.option(
     "--order",
@@ -28,6 +28,12 @@ def _count_or_all(ctx: click.Context, option: click.Parameter, text: str) -> int
 @click.option("--flag", "flags", multiple=True, metavar="WORD", help="Plot only stars with this flag. May be repeated.")
 @click.option("--detected", is_flag=True, help="Plot only stars whose oscillations were detected.")
 @click.option("--star", "stars", multiple=True, metavar="ID", help="Plot this star too. May be repeated.")
+@click.option(
+    "--labels",
+    multiple=True,
+    metavar="FILE",
+    help="Start with the verdicts of this labels file. Repeat it to merge several and see where they disagree.",
+)
 @click.option(
     "--rows",
     type=click.IntRange(min=1),
@@ -48,7 +54,8 @@ def command(results: str, output: str, **options: Any) -> None:
     \b
     Examples:
       fliperclass report stars.csv -o report/
-      fliperclass report stars.csv -o giants/ --class solar_like --plots 500
+      fliperclass report stars.csv -o giants/ --class solar_like --plots all
+      fliperclass report stars.csv -o merged/ --labels anna.csv --labels ben.csv
     """
     from fliperclass.outputs.report import report
     from fliperclass.results.terminal import printable

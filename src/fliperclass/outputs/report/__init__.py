@@ -11,6 +11,7 @@ import pandas as pd
 from fliperclass.errors import UsageError
 from fliperclass.outputs.report.figures import draw_all
 from fliperclass.outputs.report.folder import PAGE, drafting
+from fliperclass.outputs.report.labels import read_verdicts
 from fliperclass.outputs.report.page import write_page
 from fliperclass.outputs.report.selection import Selection
 from fliperclass.results import read_results
@@ -26,37 +27,67 @@ def report(
     results: pd.DataFrame | str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
-    plots: int | None = 200,
+    plots: int | None = 500,
     order: str = "uncertain",
     classes: Sequence[str] | str = (),
     flags: Sequence[str] | str = (),
     detected: bool = False,
     stars: Sequence[str] | str = (),
+    labels: Any = (),
     rows: int = 200_000,
     model: Any = None,
     jobs: int | None = None,
 ) -> Report:
-    """Write a report on a table from `classify`, or its file, into the folder `output`.
+    """Write a report on a result table into a folder.
 
-    Plots are made for the named `stars` and for the first `plots` others (None for all) that are of one of `classes`,
-    carry one of `flags` and are `detected`, in the `order` "uncertain", "confident" or "random".
-    The page's table holds at most `rows` stars. `model` is needed only if the model's file has moved.
+    Parameters
+    ----------
+    results : DataFrame or path
+        A table from `classify`, or its file.
+    output : path
+        The folder. An earlier report there is replaced, and its verdicts are kept.
+    plots : int or None
+        How many stars to plot besides the named `stars`; None for all.
+    order : {"uncertain", "confident", "random"}
+        Which stars are plotted first.
+    classes, flags : str or sequence of str
+        Plot only stars of one of these classes, and with one of these flags.
+    detected : bool
+        Plot only stars whose oscillations were detected.
+    stars : str or sequence of str
+        Ids of stars that are always plotted. A bare number will do if one star has it.
+    labels : path, table or list of them
+        Labels files whose verdicts the page starts with. Where they disagree, the page shows both.
+    rows : int
+        The most stars in the page's table.
+    model : path or model, optional
+        The model that made the results, if its file has moved.
+    jobs : int, optional
+        Processes that draw the plots; by default one per core.
+
+    Returns
+    -------
+    Report
+        The `page` to open, the `scope` of the plots in words, and the `problems` of single stars.
+
+    Examples
+    --------
+    >>> fliperclass.report("stars.csv", "report/", classes="solar_like", labels=["anna.csv", "ben.csv"])
     """
     most = sys.maxsize if plots is None else plots
     selection = Selection(most, rows, order, _listed(classes), _listed(flags), detected, _listed(stars))
-    if isinstance(results, pd.DataFrame):
-        table, title = results.reset_index(drop=True), Path(output).resolve().name
-    else:
-        table, title = read_results(results), Path(results).name
+    table = read_results(results)
+    title = Path(output).resolve().name if isinstance(results, pd.DataFrame) else Path(results).name
     if table.empty:
         raise UsageError("the result table has no rows")
     plotted, listed = selection.choose(table)
-    scope = selection.describe(table, plotted, listed)
+    verdicts = [read_verdicts(one) for one in (labels if isinstance(labels, list | tuple) else [labels])]
     with drafting(Path(output), table["star_id"]) as draft:
-        drawn = draw_all(table.iloc[plotted], draft.files, model, jobs)
-        write_page(draft, table, listed, drawn, title, scope)
-    return Report(Path(output) / PAGE, scope, [problem for problem in drawn["plot_problem"] if problem])
+        drawn = draw_all(table.iloc[plotted], draft, model, jobs)
+        scope = selection.describe(table, plotted, listed, missing=len(drawn) - int(drawn["drawn"].sum()))
+        write_page(draft, table, listed, drawn, verdicts, title, scope)
+    return Report(Path(output) / PAGE, scope, [problem for problem in drawn["problem"] if problem])
 
 
 def _listed(names: Sequence[str] | str) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]

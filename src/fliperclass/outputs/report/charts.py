@@ -1,7 +1,7 @@
 """The overview's two charts, described here for BokehJS to draw."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,20 @@ CELLS = 120  # along each axis, for that purpose
 MARKERS = {"o": "circle", "^": "triangle", "v": "inverted_triangle", "s": "square", "D": "diamond", "P": "plus"}
 MARKERS |= {"X": "x", "*": "star"}
 
+# The series of the Kiel diagram. Open circles set the estimates apart from the detections.
+ESTIMATED = "granulation"
+KIEL_LOOKS = {
+    "rgb": Look("Red-giant branch", "#D4670F", "o"),
+    "heb": Look("Helium burning", "#1B69A0", "^"),
+    "": Look("Other detections", "#3B4252", "s"),
+    ESTIMATED: Look("Estimated from granulation", "#98A2B3", "o"),
+}
+
 _OPEN_STAR = """
 const [index] = cb_data.source.selected.indices;
 const row = cb_data.source.data.row[index];
 cb_data.source.selected.indices = [];
-if (row >= 0) location.hash = `view=stars&star=${row}`;
+if (row >= 0) location.hash = addressOf({ star: stars.key(row) });
 """
 
 
@@ -34,40 +43,71 @@ class Chart(NamedTuple):
 
 def charts(table: pd.DataFrame, looks: Mapping[str, Look]) -> list[Chart]:
     """`table` holds every star, and in `row` its place in the page's table, or -1."""
-    ok = table.loc[table["status"] == "ok", ["star_id", "class_name", "teff", "fp07", "numax", "row"]]
+    ok = table.loc[table["status"] == "ok"]
+    plane = ok[["star_id", "row", "teff"]].assign(
+        y=ok["fp07"].where(ok["fp07"].between(1e-30, 1e30)), series=ok["class_name"]
+    )
+    state = ok["evolutionary_state"].where(ok["evolutionary_state"].isin(["rgb", "heb"]), "")
+    kiel = plane.assign(y=ok["logg"], series=state.where(ok["oscillations"] == "detected", ESTIMATED))
     return [
-        _chart(
-            ok, looks, "fp07", "The Teff–FliPer plane", "FliPer above 0.7 µHz (ppm²/µHz)", "a positive FliPer value"
-        ),
-        _chart(ok, looks, "numax", "νmax against Teff", "νmax (µHz)", "νmax"),
+        _chart("fp07", "The Teff–FliPer plane", "a positive FliPer value", plane, lambda points: _plane(points, looks)),
+        _chart("kiel", "Kiel diagram", "a seismic log g", kiel, _kiel),
     ]
 
 
-def _chart(stars: pd.DataFrame, looks: Mapping[str, Look], column: str, title: str, label: str, needs: str) -> Chart:
-    placed = stars[stars["teff"].between(1, 1e6) & stars[column].between(1e-30, 1e30)]
+def _chart(name: str, title: str, needs: str, stars: pd.DataFrame, draw: Callable[[pd.DataFrame], figure]) -> Chart:
+    placed = stars[stars["teff"].between(1, 1e6) & np.isfinite(stars["y"])]
     if placed.empty:
-        return Chart(column, title, f"No star has both Teff and {needs}.", None)
-    points = thinned(placed, column)
+        return Chart(name, title, f"No star has both Teff and {needs}.", None)
+    points = thinned(placed, np.log10(placed["y"]) if name == "fp07" else placed["y"])
     note = f"{len(placed):,} of {len(stars):,} stars have Teff and {needs}."
     if len(points) < len(placed):
-        note += " Those of one class that would overlap are drawn once."
+        note += " Those of one kind that would overlap are drawn once."
     note += "\nDrag to zoom; click a star to open it."
-    return Chart(column, title, note, json_item(_scatter(points, looks, column, label)))
+    return Chart(name, title, note, json_item(draw(points)))
 
 
-def thinned(stars: pd.DataFrame, column: str) -> pd.DataFrame:
-    """One star of each class in each small cell of the chart, so that no outlier is lost."""
+def thinned(stars: pd.DataFrame, height: pd.Series) -> pd.DataFrame:
+    """One star of each series in each small cell of the chart, so that no outlier is lost."""
     if len(stars) <= MOST_POINTS:
         return stars
-    stars = stars.iloc[np.argsort(stars["row"].to_numpy() < 0, kind="stable")]  # prefer those that can be opened
-    cells = {axis: pd.cut(np.log10(stars[axis]), CELLS, labels=False) for axis in ("teff", column)}
-    return stars[~pd.DataFrame({**cells, "class": stars["class_name"]}).duplicated()]
+    cells = pd.DataFrame({"x": np.log10(stars["teff"]), "y": height}).apply(pd.cut, bins=CELLS, labels=False)
+    order = np.argsort(stars["row"].to_numpy() < 0, kind="stable")  # prefer those that can be opened
+    return stars.iloc[order][~cells.assign(series=stars["series"]).iloc[order].duplicated()]
 
 
-def _scatter(points: pd.DataFrame, looks: Mapping[str, Look], column: str, label: str) -> figure:
+def _plane(points: pd.DataFrame, looks: Mapping[str, Look]) -> figure:
+    chart = _axes(points, "log", "FliPer above 0.7 µHz (ppm²/µHz)")
+    for name in points["series"].value_counts().index:  # rare classes go on top
+        _scatter(chart, points, name, looks[name], line_width=1.5 if looks[name].marker == "X" else 0.4)
+    return chart
+
+
+def _kiel(points: pd.DataFrame) -> figure:
+    chart: Any = _axes(points, "linear", "log g (cgs)")
+    chart.y_range.flipped = True
+    for name, look in reversed(KIEL_LOOKS.items()):
+        if (points["series"] == name).any():
+            _scatter(chart, points, name, look, legend_label=look.title, fill_alpha=0 if name == ESTIMATED else 0.7)
+    legend = chart.legend[0]
+    legend.update(ncols=2, label_text_font_size="11px", border_line_color=None, padding=0, spacing=0, margin=2)
+    legend.update(items=legend.items[::-1], click_policy="hide", location="center")
+    chart.add_layout(legend, "below")
+    return chart
+
+
+def _scatter(chart: figure, points: pd.DataFrame, series: str, look: Look, **style: Any) -> None:
+    stars = points[points["series"] == series]
+    source = {"id": list(stars["star_id"]), "row": stars["row"].to_numpy(np.int32)}
+    source |= {"x": stars["teff"].to_numpy(np.float32), "y": stars["y"].to_numpy(np.float32)}
+    style |= {"marker": MARKERS[look.marker], "size": 8 if len(points) < 300 else 4, "color": look.colour}
+    chart.scatter("x", "y", source=source, name=look.title, alpha=0.7, nonselection_alpha=0.7, **style)
+
+
+def _axes(points: pd.DataFrame, scale: Literal["log", "linear"], label: str) -> figure:
     chart = figure(
         x_axis_type="log",
-        y_axis_type="log",
+        y_axis_type=scale,
         x_axis_label="Teff (K)",
         y_axis_label=label,
         tools="box_zoom,pan,reset,save",
@@ -76,18 +116,7 @@ def _scatter(points: pd.DataFrame, looks: Mapping[str, Look], column: str, label
         sizing_mode="stretch_both",
         outline_line_color=None,
     )
-    size = 8 if len(points) < 300 else 4
-    for name in points["class_name"].value_counts().index:  # rare classes go on top
-        stars, look = points[points["class_name"] == name], looks[name]
-        source = {"id": list(stars["star_id"]), "row": stars["row"].to_numpy(np.int32)}
-        source |= {"x": stars["teff"].to_numpy(np.float32), "y": stars[column].to_numpy(np.float32)}
-        line_width = 1.5 if look.marker == "X" else 0.4
-        shape = MARKERS[look.marker]
-        chart.scatter(
-            "x", "y", source=source, name=look.title, marker=shape, size=size, color=look.colour, alpha=0.7,
-            line_width=line_width, nonselection_alpha=0.7,
-        )  # fmt: skip
-    tooltips = [("Star", "@id"), ("Class", "$name"), ("Teff", "@x{0} K")]
+    tooltips = [("Star", "@id"), ("Kind", "$name"), ("Teff", "@x{0} K")]
     chart.add_tools(
         HoverTool(tooltips=tooltips, limit=1, visible=False),
         TapTool(callback=CustomJS(code=_OPEN_STAR), visible=False),

@@ -6,10 +6,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from bokeh.util.paths import static_path
+from typing import Any
 
 from fliperclass.errors import UsageError
 
@@ -17,31 +16,47 @@ PAGE = "index.html"
 FILES = "report_files"
 MANIFEST = "manifest.json"
 FORMAT = 1
+BUILD_SCRIPT = "build.js"  # names the build in the folder, for a page that may be an old copy
 _PAGE_MARK = b'<meta name="generator" content="fliperclass report">'
 
 
-class Draft(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Draft:
     root: Path
-    files: Path
     report_id: str  # the browser keeps verdicts under it
+    earlier_files: list[Path]  # of the report that this one replaces
+
+    @property
+    def files(self) -> Path:
+        return self.root / FILES
+
+    def add(self, name: str, content: bytes) -> str:
+        """Write a file under a name that holds a digest of its content, so that no cache can serve another for it."""
+        stem, suffix = name.rsplit(".", 1)
+        name = f"{stem}.{digest(content)}.{suffix}"
+        (self.files / name).write_bytes(content)
+        return name
+
+
+def digest(content: bytes | str) -> str:
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 @contextmanager
 def drafting(folder: Path, star_ids: Iterable[str]) -> Iterator[Draft]:
-    """Give a draft that already holds the scripts and styles, and put it in place if all goes well."""
+    """Give an empty draft, and put it in place if all goes well."""
     earlier = _earlier_manifest(folder)
     report_id = earlier.get("id") or _new_id(folder, star_ids)
+    ours = {MANIFEST, *earlier.get("files", ())}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as scratch:
-        draft = Draft(Path(scratch), Path(scratch, FILES), report_id)
+        draft = Draft(Path(scratch), report_id, [path for path in (folder / FILES).glob("*") if path.name in ours])
         draft.files.mkdir()
-        here = Path(__file__).parent
-        for source in [*here.glob("assets/*"), *here.glob("vendor/tabulator.*"), static_path() / "js/bokeh.min.js"]:
-            shutil.copyfile(source, draft.files / source.name)
         yield draft
         names = sorted(path.name for path in draft.files.iterdir())
         (draft.files / MANIFEST).write_text(json.dumps({"format": FORMAT, "id": report_id, "files": names}))
-        _swap(draft, folder, ours={MANIFEST, *earlier.get("files", ())})
+        _swap(draft, folder, ours)
 
 
 def _earlier_manifest(folder: Path) -> dict[str, Any]:
@@ -62,8 +77,7 @@ def _earlier_manifest(folder: Path) -> dict[str, Any]:
 
 def _new_id(folder: Path, star_ids: Iterable[str]) -> str:
     """The same stars in the same place are the same report, even if its folder was deleted meanwhile."""
-    text = "\n".join([folder.resolve().as_uri(), *sorted(star_ids)])
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return digest("\n".join([folder.resolve().as_uri(), *sorted(star_ids)]))
 
 
 def _swap(draft: Draft, folder: Path, ours: set[str]) -> None:

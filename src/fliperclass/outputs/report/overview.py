@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
+
+from fliperclass.inputs.ids import file_name
+from fliperclass.results import files_of
 
 DOUBT = 0.8  # the probability up to which an answer counts as doubtful
 MOST_CAUSES = 12
@@ -25,7 +29,8 @@ class Overview:
     failed: int
     classes: dict[str, int]  # commonest first
     flags: dict[str, int]
-    failures: list[Failure]
+    failures: list[Failure]  # commonest first
+    causes: pd.Series  # of each failed row, as in `failures`
     models: str
     doubt: float = DOUBT
 
@@ -35,6 +40,8 @@ class Overview:
         flags: Counter[str] = Counter()
         for text, count in table["flags"].value_counts().items():
             flags.update(dict.fromkeys(filter(None, text.split(";")), count))
+        causes = _causes(table[~ok])
+        examples = table["message"][~ok].groupby(causes).first()
         return cls(
             total=len(table),
             doubtful=int((table["probability"] <= DOUBT).sum()),
@@ -42,26 +49,23 @@ class Overview:
             failed=int((~ok).sum()),
             classes=table["class_name"][ok].value_counts().to_dict(),
             flags=dict(flags.most_common()),
-            failures=_failures(table[~ok]),
+            failures=[Failure(cause, count, examples[cause]) for cause, count in causes.value_counts().items()],
+            causes=causes,
             models=", ".join(name for name in table["model"].unique() if name),
         )
 
 
-def _failures(failed: pd.DataFrame) -> list[Failure]:
-    counts: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-    for message in failed["message"]:
-        cause = cause_of(message)
-        counts[cause] += 1
-        examples.setdefault(cause, f"For example, {message}")
-    failures = [Failure(cause, count, examples[cause]) for cause, count in counts.most_common(MOST_CAUSES)]
-    if rest := len(failed) - sum(failure.stars for failure in failures):
-        failures.append(Failure("other causes", rest, "The table gives each."))
-    return failures
+def _causes(failed: pd.DataFrame) -> pd.Series:
+    rows = failed[["star_id", "files", "message"]].to_dict("records")
+    causes = pd.Series([cause_of(row) for row in rows], failed.index, dtype=object)
+    return causes.where(causes.isin(causes.value_counts().index[:MOST_CAUSES]), "other causes")
 
 
-def cause_of(message: str) -> str:
+def cause_of(row: Mapping[str, Any]) -> str:
     """A message of the form `file: cause (details)`, without what differs from star to star."""
-    cause = message.split(": ", 1)[-1]
+    message, names = row["message"], [file_name(path) for path in files_of(row)]
+    # A file's name may itself hold a colon or a semicolon.
+    heads = [head for head in (*names, ", ".join(names), row["star_id"]) if message.startswith(f"{head}: ")]
+    cause = message.removeprefix(f"{max(heads, key=len)}: ") if heads else message.split(": ", 1)[-1]
     cause = re.split(r"; |: | \(", cause, maxsplit=1)[0]
-    return re.sub(r"(?<![\w.])\d+(?:[.,]\d+)*", "N", cause, count=1)
+    return re.sub(r"(?<![\w.])\d+(?:[.,]\d+)*", "N", cause, count=1) or "no cause given"

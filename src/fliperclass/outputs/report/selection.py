@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fliperclass.errors import UsageError
-from fliperclass.inputs.ids import canonical_id
-from fliperclass.results.columns import PROBABILITY_PREFIX
+from fliperclass.inputs.ids import PREFIXES, canonical_id
+from fliperclass.results.columns import classes_in
 from fliperclass.units import Integers
 
 ORDERS = {"uncertain": "least certain", "confident": "most certain", "random": "randomly drawn"}
@@ -44,8 +44,8 @@ class Selection:
         listed = pd.unique(np.concatenate([plotted, np.flatnonzero(named), failures, selected, ranked]))
         return plotted, listed[: max(self.rows, len(plotted))]
 
-    def describe(self, table: pd.DataFrame, plotted: Integers, listed: Integers) -> str:
-        """The selection in words, for the page and the terminal."""
+    def describe(self, table: pd.DataFrame, plotted: Integers, listed: Integers, missing: int = 0) -> str:
+        """The selection in words, for the page and the terminal. `missing` of its plots could not be drawn."""
         named = int(self._named(table)[plotted].sum())
         others = len(plotted) - named
         conditions = [
@@ -57,9 +57,12 @@ class Selection:
             *([f"the {others:,} {ORDERS[self.order]} {_stars(others)} {', '.join(conditions)}".strip()] * (others > 0)),
             *([f"{named:,} named {_stars(named)}"] * (named > 0)),
         ]
-        words = f"Plots were made for {' and '.join(groups) or 'no star'}."
+        chosen = " and ".join(groups) or "no star"
         if len(plotted) and len(plotted) == (table["status"] == "ok").sum():
-            words = "Plots were made for every classified star."
+            chosen = "every classified star"
+        words = f"Plots were made for {chosen}."
+        if missing:
+            words = f"Plots were asked for {chosen}; {len(plotted) - missing or 'none'} could be drawn."
         if len(listed) < len(table):
             words += (
                 f" The overview covers all {len(table):,} stars; the table holds {len(listed):,},"
@@ -87,18 +90,25 @@ class Selection:
         return passes
 
     def _named(self, table: pd.DataFrame) -> np.ndarray:
-        spellings = {name: {name, canonical_id(name)} for name in self.stars}
-        named = table["star_id"].isin(set().union(*spellings.values()))
-        found = set(table["star_id"][named])
-        if missing := [name for name in self.stars if not spellings[name] & found]:
-            raise UsageError(f"the results have no star {missing[0]!r}")
-        return named.to_numpy()
+        return table["star_id"].isin([_id_of(name, table["star_id"]) for name in self.stars]).to_numpy()
+
+
+def _id_of(name: str, star_ids: pd.Series) -> str:
+    """The table's id for a star's name in any spelling, or for a number that one catalogue alone has."""
+    canonical = canonical_id(name)
+    numbered = [f"{catalogue} {canonical.lstrip('0')}" for catalogue in PREFIXES] if canonical.isdecimal() else []
+    for spellings in ([name], [canonical], numbered):
+        found = sorted(set(star_ids[star_ids.isin(spellings)]))
+        if len(found) > 1:
+            raise UsageError(f"the star {name!r} could be {' or '.join(found)}: give its catalogue too")
+        if found:
+            return str(found[0])
+    raise UsageError(f"the results have no star {name!r}")
 
 
 def model_classes(table: pd.DataFrame) -> list[str]:
     """Every class that the table gives a probability or an answer for."""
-    names = [name.removeprefix(PROBABILITY_PREFIX) for name in table.columns if name.startswith(PROBABILITY_PREFIX)]
-    names += [*table["class_name"].unique(), *table["second_class"].unique()]
+    names = [*classes_in(table.columns), *table["class_name"].unique(), *table["second_class"].unique()]
     return [name for name in dict.fromkeys(names) if name]
 
 

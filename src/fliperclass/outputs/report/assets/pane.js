@@ -1,55 +1,46 @@
 // The pane beside the table: one star's plots and numbers, and its verdict.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
-const withoutFolders = (paths) => paths.replace(/[^;]*[/\\]/g, "");
-const plotUrl = (name) => `${REPORT.files}/${name}`;
+const FACTS = "class_name probability second_class teff mag oscillations numax dnu logg evolutionary_state mass radius period flags sectors files".split(" ");
 
-function showStar(star, nextPlot) {
-  byId("plot-link").hidden = !star.plot;
-  if (star.plot) {
-    // A new element, since an old one would show the last star's plots until this one's have loaded.
-    const image = Object.assign(new Image(), { id: "plot", src: plotUrl(star.plot), alt: `Plots of ${star.star_id}` });
-    byId("plot").replaceWith(image);
-    byId("plot-link").href = image.src;
-  }
-  if (nextPlot) new Image().src = plotUrl(nextPlot);
+const plotUrl = (row) => REPORT.plots[row]?.file && `${REPORT.files}/${REPORT.plots[row].file}`;
 
-  byId("star-name").textContent = star.star_id;
-  byId("star-name").hidden = Boolean(star.plot);
-  const problem = star.class_name ? star.plot_problem : star.message;
-  Object.assign(byId("plot-problem"), { textContent: problem, hidden: !problem });
-  byId("no-plot").hidden = Boolean(star.plot || problem);
-  byId("facts").replaceChildren(...facts(star).map(([name, value]) => fact(name, value)));
+function say(id, ...content) {
+  byId(id).replaceChildren(...content.filter(Boolean));
+  byId(id).hidden = !content.some(Boolean);
+}
+
+function showStar(stars, row, nextRow) {
+  const [starId, answer, message] = ["star_id", "class_name", "message"].map((name) => stars.value(name, row));
+  const url = plotUrl(row);
+  // A new element, since an old one would show the last star's plots until this one's have loaded.
+  const image = Object.assign(new Image(), { id: "plot" }, url && { src: url, alt: `Plots of ${starId}`, onerror: followBuild });
+  byId("plot").replaceWith(image);
+  Object.assign(byId("plot-link"), { hidden: !url, href: url ?? "" });
+  if (plotUrl(nextRow)) new Image().src = plotUrl(nextRow);
+
+  const problem = answer ? REPORT.plots[row]?.problem : message;
+  say("star-name", starId);
+  say("plot-problem", problem);
+  byId("no-plot").hidden = Boolean(url || problem);
+  byId("namesake").hidden = !stars.hasNamesake(row);
+  say("facts", ...[...FACTS, ...(answer ? ["message"] : [])].map((name) => fact(stars, name, row)));
   byId("sheet").scrollTop = 0;
 
-  byId("accept").disabled = !star.class_name;
-  byId("accept").lastChild.textContent = `Accept ${star.class_name ? REPORT.classes[star.class_name].title : ""}`;
+  for (const button of [byId("accept"), ...byId("choices").children]) button.disabled = !answer;
+  byId("accept").lastChild.textContent = `Accept ${answer ? REPORT.classes[answer].title : ""}`;
 }
 
 function showVerdict(stars, row) {
+  const verdict = stars.verdict(row);
   byId("verdict").replaceChildren(verdictBadge(stars, row));
-  const label = stars.verdict(row)?.label;
-  for (const button of byId("choices").children) button.ariaPressed = button.dataset.label === label;
+  for (const button of byId("choices").children) button.ariaPressed = !verdict?.rivals && button.dataset.label === verdict?.label;
+  const sides = verdict?.rivals ? opinions(verdict) : [];
+  const told = sides.map(({ label, source }) => element("span", "side", classBadge(label), ` (${source ?? "given here"})`));
+  say("dispute", told.length > 0 && "The labels disagree: ", ...told, told.length > 0 && "A new verdict settles it.");
 }
 
-function fact(name, value) {
-  return element("div", "", element("dt", "", name), element("dd", "", value));
-}
-
-function facts(star) {
-  const chance = (name, probability) => name && element("span", "", classBadge(name), ` ${probability.toFixed(2)}`);
-  const measure = (value, format, unit = "") => value !== null && `${format(value)} ${unit}`;
-  return [
-    ["Class", chance(star.class_name, star.probability)],
-    ["Runner-up", chance(star.second_class, star.second_probability ?? 0)],
-    ["Teff", measure(star.teff, formats.fixed(0), "K")],
-    ["Magnitude", measure(star.mag, formats.fixed(1))],
-    ["Oscillations", formats.phrase(star.oscillations)],
-    ["νmax", measure(star.numax, formats.rounded, "µHz")],
-    ["log g", measure(star.logg, formats.fixed(2))],
-    ["Flags", formats.words(star.flags)],
-    ["Note", star.class_name && star.message],
-    ["Files", star.files && Object.assign(element("span", "", formats.words(withoutFolders(star.files))), { title: star.files })],
-  ].filter(([, value]) => value);
+function fact(stars, name, row) {
+  const [value, { title, unit }] = [shown(stars, name, row, true), stars.columns.get(name)];
+  return value && element("div", "", element("dt", "", title), element("dd", "", value, ` ${unit}`));
 }

@@ -1,48 +1,22 @@
 // The table. Tabulator draws one page at a time, and asks `Stars` for it as it would ask a server.
 "use strict";
 
-// The one way that text enters the page, so that it never becomes markup.
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-function classBadge(name) {
-  const look = Object.hasOwn(REPORT.classes, name) ? REPORT.classes[name] : { glyph: "", title: name };
-  const mark = element("span", "mark", look.glyph);
-  mark.style.color = look.colour;
-  return element("span", "", mark, look.title);
-}
-
-function verdictBadge(stars, row) {
-  const word = stars.verdictWord(row);
-  if (word === "none") return "";
-  const text = { accepted: ["✓ accepted"], skipped: ["skipped"], changed: ["→ ", classBadge(stars.verdict(row).label)] };
-  return element("span", `verdict ${word}`, ...text[word]);
-}
-
-const formats = {
-  words: (text) => text.replaceAll(";", ", "),
-  phrase: (text) => text.replaceAll("_", " "),
-  fixed: (decimals) => (value) => value.toFixed(decimals),
-  rounded: (value) => (Math.abs(value) >= 1e5 ? value.toExponential(1) : String(Number(value.toPrecision(3)))),
-};
-
 class StarTable {
   static PAGE = 100;
+  static WIDTHS = new Map(Object.entries({ star_id: 130, class_name: 136, verdict: 114, second_class: 136, flags: 160, files: 240, message: 300 }));
   rows = new Uint32Array(); // those that pass the filters, in order
   #filters = {};
   #sort = { field: "probability", dir: "asc" };
   #current = null;
 
-  constructor(stars, { onOpen, onSort }) {
+  constructor(stars, names, { onOpen, onSort }) {
     this.stars = stars;
     this.grid = new Tabulator("#table", {
       height: "100%",
       layout: "fitColumns",
       index: "row",
-      columns: this.#columns(),
+      columns: this.#columns(names),
+      nestedFieldSeparator: false,
       placeholder: "No star passes these filters.",
       keybindings: false,
       dataLoader: false,
@@ -72,6 +46,10 @@ class StarTable {
     this.#filters = filters;
     this.#query();
     this.#whenReady(() => this.grid.setPage(1));
+  }
+
+  showColumns(names) {
+    this.#whenReady(() => this.grid.setColumns(this.#columns(names)));
   }
 
   // Mark a star (or none), turning the page and scrolling if need be.
@@ -124,35 +102,26 @@ class StarTable {
   #page(page) {
     const rows = this.rows.subarray((page - 1) * StarTable.PAGE, page * StarTable.PAGE);
     const last_page = Math.max(1, Math.ceil(this.rows.length / StarTable.PAGE));
-    return { last_page, data: Array.from(rows, (row) => this.stars.star(row)) };
+    return { last_page, data: Array.from(rows, (row) => ({ row, verdict: this.stars.verdictWord(row) })) };
   }
 
-  #columns() {
-    const column = (title, field, width, show, more = {}) => ({
-      title,
-      field,
-      minWidth: width,
-      formatter: (cell) => element("span", "", show(cell.getData())),
-      ...more,
+  #columns(names) {
+    return ["star_id", "class_name", "probability", "verdict", ...names].map((field) => {
+      const { title, unit, meaning, numeric } = this.stars.columns.get(field) ?? { title: "Verdict" };
+      const heading = unit ? `${title} (${unit})` : title;
+      const cell = (row) => {
+        const failure = field === "flags" && !this.stars.value("class_name", row);
+        const plotted = field === "star_id" && REPORT.plots[row]?.file;
+        return element("span", plotted ? "plotted" : "", shown(this.stars, failure ? "message" : field, row));
+      };
+      return {
+        field,
+        titleFormatter: () => Object.assign(element("span", "", heading), { title: meaning ?? "" }),
+        formatter: (component) => cell(component.getData().row),
+        minWidth: StarTable.WIDTHS.get(field) ?? 34 + 6.5 * Math.max(heading.length, 6),
+        widthGrow: StarTable.WIDTHS.has(field) ? 3 : 1,
+        ...(numeric && { hozAlign: "right", headerHozAlign: "right" }),
+      };
     });
-    const number = (title, field, width, format) =>
-      column(title, field, width, (star) => (star[field] === null ? "" : format(star[field])), {
-        hozAlign: "right",
-        headerHozAlign: "right",
-      });
-    const failed = () => element("span", "failed", "failed");
-    return [
-      column("Star", "star_id", 140, (star) => element("span", star.plot ? "plotted" : "", star.star_id), { widthGrow: 2 }),
-      column("Class", "class_name", 136, (star) => (star.class_name ? classBadge(star.class_name) : failed()), { widthGrow: 2 }),
-      number("Prob.", "probability", 72, formats.fixed(2)),
-      column("Verdict", "verdict", 120, (star) => verdictBadge(this.stars, star.row), { widthGrow: 2 }),
-      column("Runner-up", "second_class", 140, (star) => star.second_class && classBadge(star.second_class)),
-      number("T<sub>eff</sub> (K)", "teff", 84, formats.fixed(0)),
-      number("Mag", "mag", 64, formats.fixed(1)),
-      number("F<sub>p,0.7</sub>", "fp07", 78, formats.rounded),
-      column("Oscillations", "oscillations", 112, (star) => formats.phrase(star.oscillations)),
-      number("ν<sub>max</sub> (µHz)", "numax", 104, formats.rounded),
-      column("Flags or failure", "flags", 200, (star) => (star.class_name ? formats.words(star.flags) : star.message), { widthGrow: 5 }),
-    ];
   }
 }
