@@ -29,6 +29,7 @@ def made_up_table(count, seed=0):
             "fp07": 10 ** (ranks[:, 0] % 5 + rng.normal(2, 0.7, count)),
             "oscillations": np.where(detected, "detected", "not_detected"),
             "numax": np.where(detected, 10 ** rng.uniform(1, 3, count), np.nan),
+            "logg": np.where(detected, rng.uniform(1.5, 4, count), np.nan),
             "model": "survey 1",
         }
     )

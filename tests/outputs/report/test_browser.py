@@ -1,8 +1,13 @@
-"""The report as its users meet it: opened from disk in Chromium."""
+"""The report as its users meet it: in Chromium, and where verdicts are at stake in Firefox too."""
 
 import csv
+import os
 import shutil
+import threading
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from made_up_results import made_up_table, write_curve
@@ -15,11 +20,45 @@ from fliperclass.inputs import read_labels
 expect.set_options(timeout=20_000)
 TABLE = made_up_table(400)
 BY_DOUBT = TABLE[TABLE["status"] == "ok"].sort_values("probability")
+IDS = list(BY_DOUBT["star_id"])
+in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     return fliperclass.report(TABLE, tmp_path_factory.mktemp("site"), plots=0).page
+
+
+@pytest.fixture(scope="module")
+def pulsators(tmp_path_factory):
+    """A table of four stars that can be plotted, TIC 1 to TIC 4, the last being the most certain."""
+    folder = tmp_path_factory.mktemp("curves")
+    for k in range(1, 5):
+        write_curve(folder / f"TIC{k}.csv", period_d=0.1 * k + 0.3, seed=k)
+    return fliperclass.classify(folder).sort_values("star_id").assign(probability=[0.6, 0.7, 0.8, 0.9])
+
+
+@contextmanager
+def serving(root):
+    """The address of a server of the folder `root[0]`, which lets browsers keep its files for an hour."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def __init__(self, *args):
+            super().__init__(*args, directory=root[0])
+
+        def end_headers(self):
+            self.send_header("Cache-Control", "max-age=3600")
+            super().end_headers()
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 def visit(page, path, address="view=stars"):
@@ -50,6 +89,28 @@ def download(page, path, button="#download"):
         return list(csv.DictReader(file))
 
 
+def stored(page):
+    """The label of each star that has a verdict."""
+    return page.evaluate("Object.fromEntries(verdicts.entries().map(([key, { label }]) => [key, label]))")
+
+
+def expect_open(page, star_id):
+    expect(page.locator("#star-name")).to_have_text(star_id)
+    expect(page.locator("#star")).to_be_visible()
+
+
+def pixels(page):
+    """A digest of the picture in the pane, as the browser has it."""
+    page.wait_for_function("document.getElementById('plot').naturalWidth > 0")
+    return page.evaluate(
+        """async () => {
+          const canvas = new OffscreenCanvas(400, 240).getContext("2d");
+          canvas.drawImage(document.getElementById("plot"), 0, 0, 400, 240);
+          return canvas.getImageData(0, 0, 400, 240).data.reduce((sum, byte) => (31 * sum + byte) % 1000000007);
+        }"""
+    )
+
+
 def run(*words):
     result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
     assert result.exit_code == 0, result.output
@@ -67,11 +128,10 @@ def test_classify_vet_reload_download_train_and_evaluate(page, tmp_path):
     visit(page, tmp_path / "site" / "index.html", "")
     page.click("#start")
     expect(page.locator("#position")).to_have_text("1 / 2")
-    expect(page.locator("#plot")).to_have_js_property("naturalWidth", 1575)
-    page.click("text=Clear >> nth=0")
+    expect(page.locator("#plot")).to_have_js_property("complete", True)
+    page.click("#clear")
     cells(page, "star_id").first.click()
-    press(page, "a", "2", "s", "8", "8", "2", "2", "e", "x")
-    page.wait_for_url("**star=7")
+    press(page, "a", "2", "s", "8", "8", "2", "2", "e", "ArrowLeft", "x")
     page.reload()
     expect(page.locator("#position")).to_have_text("8 / 8")
     expect(page.locator("#progress")).to_have_text("6 labelled")
@@ -79,7 +139,7 @@ def test_classify_vet_reload_download_train_and_evaluate(page, tmp_path):
 
     given = [table["class_name"].iloc[0], "delta_scuti", "", "rr_lyrae", "rr_lyrae", "delta_scuti", "delta_scuti", ""]
     expected = table.assign(label=given).query("label != ''")
-    found = {row["star_id"]: (row["label"], float(row["teff"])) for row in download(page, labels)}
+    found = {row["star_id"]: (row["label"], float(row["teff"])) for row in download(page, labels) if row["label"]}
     assert found == {star.star_id: (star.label, star.teff) for star in expected.itertuples()}
 
     run("train", curves, "--labels", labels, "--method", "paper", "-o", tmp_path / "mine.npz")
@@ -97,13 +157,17 @@ def test_filters_and_sorting_agree_with_pandas(page, site):
     expect_stars(page, stars)
     page.select_option("[name=flag]", "short")
     expect_stars(page, stars := stars[stars["flags"].str.contains("short")])
-    page.fill("[name=min]", "0.5")
-    page.fill("[name=max]", "0.95")
+    page.select_option("#add-range", "probability")
+    page.fill("[name='probability.min']", "0.5")
+    page.fill("[name='probability.max']", "0.95")
     expect_stars(page, stars := stars[stars["probability"].between(0.5, 0.95)])
     page.select_option("[name=oscillations]", "not_detected")
     expect_stars(page, stars := stars[stars["oscillations"] == "not_detected"])
     page.click(".tabulator-col[tabulator-field=star_id]")
     expect_stars(page, stars.sort_values("star_id", key=lambda ids: ids.str[4:].astype(int)))
+    page.click("#columns summary")
+    page.check("#columns [value=fp07]")
+    page.click("#matches")
     page.click(".tabulator-col[tabulator-field=fp07]")
     page.click(".tabulator-col[tabulator-field=fp07]")
     expect_stars(page, stars := stars.sort_values("fp07", ascending=False))
@@ -121,9 +185,12 @@ def test_the_overview_leads_to_its_stars(page, site):
     page.go_back()
     page.click(".totals >> text=failed")
     expect_stars(page, TABLE[TABLE["status"] == "error"])
-    press(page, "n", "a")  # there is no answer to accept
+    press(page, "n", "a", "2")  # a file that failed takes no class
     expect(page.locator("#plot-problem")).to_contain_text("the flux is constant")
     expect(page.locator("#progress")).to_have_text("0 labelled")
+    page.click("#to-overview")
+    page.click("#failures a:has-text('too short')")
+    expect_stars(page, TABLE[TABLE["message"].str.contains("too short")])
 
 
 def test_a_click_on_a_chart_opens_the_star(page, tmp_path):
@@ -157,7 +224,7 @@ def test_users_text_stays_text_and_comes_back_from_the_labels(page, tmp_path):
     page.click("#to-stars")
     cells(page, "star_id").filter(has_text=markup).click()
     expect(page.locator("#star-name")).to_have_text(ids[0])
-    assert page.locator("img[src=x], b:has-text('é')").count() == 0
+    assert page.locator("img[src=x], b:not(#star-name):has-text('é')").count() == 0
     cells(page, "star_id").first.click()
     press(page, *"aaaaaa")
     assert not any(row["star_id"].startswith(tuple("=+-@#")) for row in download(page, tmp_path / "labels.csv"))
@@ -198,11 +265,224 @@ def test_a_bare_name_does_not_carry_a_verdict_to_other_data(page, tmp_path):
 
 def test_two_tabs_keep_each_others_verdicts(page, site):
     other = page.context.new_page()
-    visit(page, site, "view=stars&star=20")
-    visit(other, site, "view=stars&star=21")
+    visit(page, site, f"view=stars&star={IDS[20]}")
+    visit(other, site, f"view=stars&star={IDS[21]}")
     press(page, "a")
     press(other, "a")
     expect(page.locator("#progress")).to_have_text("2 labelled")
+
+
+@in_both_browsers
+def test_a_rebuild_behind_a_warm_cache_shows_each_star_its_own_plots(page, pulsators, tmp_path):
+    def build(**options):
+        fliperclass.report(pulsators, tmp_path, plots=3, jobs=1, **options)
+
+    build()
+    with serving([tmp_path]) as address:
+        page.goto(f"{address}#view=stars&star=first")
+        seen = {}
+        for star_id in ("TIC 1", "TIC 2", "TIC 3"):
+            expect_open(page, star_id)
+            seen[star_id] = pixels(page)
+            press(page, "n" if star_id == "TIC 3" else "q")
+        press(page, "p")
+        assert len(set(seen.values())) == 3
+
+        build(stars="4")  # every other star moves down one row
+        page.reload()
+        expect(page.locator(".plotted")).to_have_count(4)
+        expect_open(page, "TIC 3")
+        assert pixels(page) == seen["TIC 3"]
+        press(page, "e")
+        expect_open(page, "TIC 4")
+        assert pixels(page) not in seen.values()
+        assert stored(page) == {"TIC 1": "quiet", "TIC 2": "quiet", "TIC 3": "eclipsing"}
+
+
+@in_both_browsers
+def test_a_tab_left_open_follows_a_rebuild_on_disk(page, pulsators, tmp_path):
+    visit(page, fliperclass.report(pulsators, tmp_path, plots=3, jobs=1).page, "view=stars&star=first")
+    press(page, "q")
+    fliperclass.report(pulsators.tail(3).assign(class_name="spb"), tmp_path, plots=2, order="confident", jobs=1)
+    press(page, "n", "n")  # whose plots, as the old page names them, are gone
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#matches")).to_have_text("3 of 3")
+    expect(page.locator("#accept")).to_contain_text("SPB")
+    shown = page.text_content("#star-name")
+    press(page, "a")
+    assert stored(page) == {"TIC 1": "quiet", shown: "spb"}
+
+
+@in_both_browsers
+def test_a_second_report_on_the_same_port_shows_its_own_stars_and_verdicts(page, tmp_path):
+    for name, table in [("first", BY_DOUBT.head(3)), ("second", BY_DOUBT.iloc[2:7])]:
+        fliperclass.report(table, tmp_path / name, plots=0)
+    for path in (tmp_path / "second").rglob("*"):
+        os.utime(path, (1e9, 1e9))  # so that the server answers "not modified" for the first report's files
+    root = [tmp_path / "first"]
+    with serving(root) as address:
+        page.goto(f"{address}#view=stars&star=first")
+        expect_open(page, IDS[0])
+        press(page, "a", "a", "a")
+        expect(page.locator("#progress")).to_have_text("3 labelled")
+        root[0] = tmp_path / "second"
+        page.goto("about:blank")
+        page.goto(f"{address}#view=stars")
+        expect(page.locator("#matches")).to_have_text("5 of 5")
+        assert stored(page) == {}
+
+
+@in_both_browsers
+def test_typing_and_stray_presses_pass_no_verdicts(page, site):
+    visit(page, site)
+    expect_stars(page, TABLE.sort_values("probability"))
+    press(page, "/")
+    for star_id in IDS[5:8]:
+        page.keyboard.type(star_id.removeprefix("TIC "))
+        press(page, "Enter")
+        expect_open(page, star_id)
+    assert stored(page) == {}
+    press(page, "Escape", "q")
+    expect(page.locator("#finished")).to_be_visible()
+    page.keyboard.type(IDS[8])  # the search has the keys again
+    assert stored(page) == {IDS[7]: "quiet"}
+
+    page.click("#clear")
+    expect_stars(page, TABLE.sort_values("probability"))
+    cells(page, "star_id").first.click()
+    page.click("[data-label=spb]")
+    press(page, "Space", "Enter")
+    page.dblclick("[data-label=lpv]")
+    page.focus("[data-label=roap]")
+    for _ in range(3):
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    assert stored(page) == {IDS[7]: "quiet", IDS[0]: "spb", IDS[1]: "lpv", IDS[2]: "roap"}
+
+
+def test_the_last_star_finishes_the_list_and_verdicts_can_be_undone(page, tmp_path):
+    visit(page, fliperclass.report(BY_DOUBT.head(2), tmp_path, plots=0).page, "view=stars&star=first")
+    press(page, "q", "e", "r", "r")
+    expect(page.locator("#finished")).to_contain_text("Every star in it has a verdict")
+    assert stored(page) == {IDS[0]: "quiet", IDS[1]: "eclipsing"}
+    press(page, "ArrowLeft", "r", "z")
+    expect_open(page, IDS[1])
+    assert stored(page) == {IDS[0]: "quiet", IDS[1]: "eclipsing"}
+    press(page, "z", "Control+z")
+    expect_open(page, IDS[0])
+    assert stored(page) == {}
+
+
+def test_search_takes_any_spelling_and_says_what_the_filters_hide(page, tmp_path):
+    table = BY_DOUBT.head(4).assign(star_id=["KIC 59009091", "KIC 5900909", "TIC 261136679", "a;b: c"])
+    table = table.assign(class_name=["spb", "spb", "lpv", "spb"], files=["", "", "", "/x/a;;b: c.csv;/y/d\\e.csv"])
+    visit(page, fliperclass.report(table, tmp_path, plots=0).page, "view=stars&class=spb")
+    for text in ("KIC 005900909", "kplr005900909", "\u00a0 5900909\t", "kic5900909"):
+        page.fill("[name=search]", text)
+        expect(cells(page, "star_id")).to_have_text(["KIC 5900909"])
+    page.fill("[name=search]", "kplr00590")
+    expect(cells(page, "star_id")).to_have_count(2)
+    page.fill("[name=search]", "b: C")
+    press(page, "Enter")
+    expect(page.locator("#facts")).to_contain_text("a;b: c.csv, d\\e.csv")
+    page.fill("[name=search]", "TIC-261136679")
+    expect(page.locator("#hidden-stars")).to_contain_text("The filters hide 1 star")
+    page.click("#hidden-stars a")
+    expect(cells(page, "star_id")).to_have_text(["TIC 261136679"])
+
+
+def test_labels_follow_the_newest_table_and_sectors_keep_their_own(page, tmp_path):
+    sectors = BY_DOUBT.head(2).assign(star_id="TIC 9", files=["/a/s1.fits", "/a/s2.fits"], teff=5000.0)
+    visit(page, fliperclass.report(sectors, tmp_path / "site", plots=0).page, "view=stars&star=first")
+    press(page, "q", "e")
+    again = sectors[::-1].assign(files=["/b/s2.fits", "/b/s1.fits"], teff=6000.0, class_name="quiet")
+    visit(page, fliperclass.report(again, tmp_path / "site", plots=0).page)
+    found = {(row["key"], row["label"], row["teff"], row["predicted"]) for row in download(page, tmp_path / "a.csv")}
+    assert found == {("TIC 9/s1.fits", "quiet", "6000", "quiet"), ("TIC 9/s2.fits", "eclipsing", "6000", "quiet")}
+    visit(page, fliperclass.report(again, tmp_path / "other", plots=0, labels=tmp_path / "a.csv").page)
+    assert stored(page) == {"TIC 9/s1.fits": "quiet", "TIC 9/s2.fits": "eclipsing"}
+
+
+@in_both_browsers
+def test_two_peoples_labels_merge_and_their_disagreements_show(page, site, tmp_path):
+    theirs = tmp_path / "ben.csv"  # as a spreadsheet saves it
+    lines = [
+        "Star_ID;Label",
+        f"{IDS[0].lower()};Quiet",
+        f"{IDS[1]};γ Doradus",
+        f"{IDS[2]};spb",
+        f"{IDS[3]};",
+        "KIC 5;lpv",
+    ]
+    theirs.write_text("\r\n".join(lines), encoding="utf-16")
+    visit(page, site, "view=stars&star=first")
+    expect_open(page, IDS[0])
+    press(page, "q", "e", "s")
+    page.set_input_files("#labels-file", theirs)
+    expect(page.locator("#notice")).to_contain_text("verdicts on 5 stars were loaded, 1 of them not in this table")
+    expect(page.locator("#progress")).to_have_text("2 labelled")
+    expect(cells(page, "verdict").nth(3)).to_have_text("skipped")
+    page.click("#disputed")
+    expect_open(page, IDS[1])
+    expect(page.locator(".side")).to_contain_text(["Eclipsing binary (given here)", "γ Doradus (ben.csv)"])
+    press(page, "3")
+    expect(page.locator("#disputed")).to_be_hidden()
+    assert stored(page) == {IDS[0]: "quiet", IDS[1]: "gamma_dor", IDS[2]: "spb", IDS[3]: "", "KIC 5": "lpv"}
+
+
+def test_a_colleague_goes_on_from_labels_files_or_starts_afresh(page, tmp_path):
+    table = BY_DOUBT.head(5)
+    for name, keys in [("anna", "qes"), ("ben", "qr")]:
+        visit(page, fliperclass.report(table, tmp_path / name, plots=0).page, "view=stars&star=first")
+        press(page, *keys)
+        download(page, tmp_path / f"{name}.csv")
+    fliperclass.write_table(table, results := tmp_path / "stars.csv")
+    run(
+        "report",
+        results,
+        "-o",
+        tmp_path / "both",
+        "--plots",
+        0,
+        *(f"--labels={tmp_path / n}.csv" for n in ("anna", "ben")),
+    )
+    visit(page, tmp_path / "both" / "index.html", "view=stars&star=first&verdict=none")
+    expect_open(page, IDS[3])
+    expect(page.locator("#disputed")).to_have_text("1 disputed")
+
+    download(page, merged := tmp_path / "merged.csv")
+    with pytest.warns(UserWarning, match="conflicting"):
+        assert list(read_labels(merged).lookup(IDS[:3])["label"]) == ["quiet", "", ""]
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#restart")
+    page.reload()
+    assert stored(page) == {}
+    page.set_input_files("#labels-file", [merged, results])
+    expect(page.locator("#notice")).to_contain_text("stars.csv was not loaded: it has no column named label")
+    expect(page.locator("#disputed")).to_have_text("1 disputed")
+    assert stored(page) == {IDS[0]: "quiet", IDS[1]: "eclipsing", IDS[2]: ""}
+
+
+def test_a_range_of_stars_downloads_as_a_result_table(page, tmp_path):
+    table = TABLE.assign(gaia=2**60 + TABLE.index, note="=a, b", period=1.2345678, period_err=4e-4, mass=1e-12)
+    visit(page, fliperclass.report(table, tmp_path / "site", plots=0).page)
+    expect(cells(page, "period").first).to_have_text("1.2346")
+    page.select_option("#add-range", "numax")
+    page.keyboard.type("20")
+    page.fill("[name='numax.max']", "100")
+    page.reload()
+    expect_stars(page, wanted := table[table["numax"].between(20, 100)].sort_values("probability"))
+    download(page, tmp_path / "list.csv", "#download-list")
+    found = fliperclass.read_results(tmp_path / "list.csv").drop(columns="note")
+    pd.testing.assert_frame_equal(found, fliperclass.read_results(wanted).drop(columns="note"), rtol=1e-12, atol=0)
+
+
+def test_the_keys_leave_the_plots_whole_in_a_low_window(page, pulsators, tmp_path):
+    page.set_viewport_size({"width": 1280, "height": 600})
+    visit(page, fliperclass.report(pulsators, tmp_path, plots=1).page, "view=stars&star=first")
+    plot, keys = (page.locator(part).bounding_box() for part in ("#plot", "#vetting"))
+    assert 340 < plot["height"] <= keys["y"] - plot["y"]
+    assert keys["y"] + keys["height"] <= 600
 
 
 def test_a_full_storage_is_announced(page, site):

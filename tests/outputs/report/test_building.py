@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,12 @@ from made_up_results import made_up_table, write_curve
 import fliperclass
 from fliperclass import UsageError
 from fliperclass.cli import main
-from fliperclass.outputs.report.charts import thinned
-from fliperclass.outputs.report.overview import Overview
+from fliperclass.classes import CLASSES
+from fliperclass.outputs.plots.style import looks
+from fliperclass.outputs.report.charts import charts, thinned
+from fliperclass.outputs.report.overview import Overview, cause_of
 from fliperclass.outputs.report.selection import Selection
+from fliperclass.outputs.report.stars import key_suffixes
 
 TABLE = made_up_table(500)
 
@@ -21,11 +25,21 @@ def selection(**changes):
     return replace(plain, **changes)
 
 
+def page_data(folder):
+    head, columns = next(folder.glob("report_files/data.*.js")).read_text().splitlines()
+    data = json.loads(json.loads(head.removeprefix("const REPORT = JSON.parse(")[:-2]))
+    return data | {"columns": json.loads(columns.removeprefix("REPORT.columns = ")[:-1])}
+
+
 def column(folder, name):
     """A column of the page's table."""
-    start = f'REPORT.columns["{name}"] = '
-    lines = (folder / "report_files" / "data.js").read_text().splitlines()
-    return next(json.loads(line.removeprefix(start)[:-1]) for line in lines if line.startswith(start))
+    return next(json.loads(column["json"]) for column in page_data(folder)["columns"] if column["name"] == name)
+
+
+def plots(folder):
+    """The file and the problem of each star that was to be plotted."""
+    ids = column(folder, "star_id")
+    return {ids[int(row)]: (plot["file"], plot["problem"]) for row, plot in page_data(folder)["plots"].items()}
 
 
 def contents(folder):
@@ -58,6 +72,72 @@ def test_a_selection_that_names_nothing_is_refused(wrong):
         selection(**wrong).choose(TABLE)
 
 
+def test_a_bare_number_names_a_star_only_if_it_is_unique():
+    table = TABLE.head(3).assign(star_id=["KIC 7", "TIC 7", "EPIC 8"])
+    assert list(selection(stars=["008"], plots=0).choose(table)[0]) == [2]
+    with pytest.raises(UsageError, match="could be KIC 7 or TIC 7"):
+        selection(stars=["7"]).choose(table)
+
+
+def test_no_two_rows_share_a_key():
+    files = ["/a/s1.fits", "/a/s2.fits", "/b/s2.fits", "", "", "/a/s1.fits"]
+    table = TABLE.head(6).assign(star_id=["TIC 1"] * 5 + ["TIC 2"], files=files)
+    suffixes = list(key_suffixes(table))
+    assert len(set(suffixes[:5])) == 5
+    assert (suffixes[0], suffixes[5]) == ("/s1.fits", "")
+
+
+def test_a_colon_or_semicolon_in_a_name_is_no_part_of_the_cause():
+    row = {"star_id": "x", "files": "/data/run: 3;; b.csv", "message": "run: 3; b.csv: too short: 12 good points"}
+    assert cause_of(row) == "too short"
+
+
+def test_the_kiel_diagram_has_giants_at_the_top_right_and_sets_estimates_apart():
+    stars = TABLE.head(3).assign(teff=4800.0, logg=[2.4, 3.0, 2.0], evolutionary_state=["heb", "", ""], row=0)
+    stars["oscillations"] = ["detected", "detected", "not_detected"]
+    chart = charts(stars, looks(list(CLASSES)))[1].item["doc"]["roots"][0]["attributes"]
+    assert chart["x_range"]["attributes"]["flipped"]
+    assert chart["y_range"]["attributes"]["flipped"]
+    fills = {
+        part["attributes"]["name"]: part["attributes"]["glyph"]["attributes"]["fill_alpha"]["value"]
+        for part in chart["renderers"]
+    }
+    assert fills == {"Helium burning": 0.7, "Other detections": 0.7, "Estimated from granulation": 0}
+
+
+def test_plots_that_cannot_be_drawn_again_are_kept_and_not_claimed(tmp_path):
+    path, site = write_curve(tmp_path / "star.csv"), tmp_path / "site"
+    table = fliperclass.classify(path)
+    assert fliperclass.report(table, site).scope == "Plots were made for every classified star."
+    file, _ = plots(site)["star"]
+    path.unlink()
+    assert fliperclass.report(table, site).scope == "Plots were asked for every classified star; none could be drawn."
+    assert plots(site)["star"][0] == file
+    assert "from an earlier build" in plots(site)["star"][1]
+    before = contents(site)
+    with pytest.raises(UsageError, match="no plot could be drawn"):
+        fliperclass.report(TABLE, site, plots=1)
+    assert contents(site) == before
+    assert site / "report_files" / file in before
+
+
+@pytest.mark.parametrize("name", [os.fsdecode(b"caf\xe9"), "a\\b"], ids=["not utf-8", "backslash"])
+def test_any_file_name_gets_its_plots(tmp_path, name):
+    write_curve(tmp_path / "curves" / f"{name}.csv")
+    fliperclass.classify(tmp_path / "curves", output=tmp_path / "stars.csv")
+    made = fliperclass.report((tmp_path / "stars.csv").rename(tmp_path / f"{name}.csv"), tmp_path / name)
+    assert made.problems == []
+    assert len(list(made.page.parent.rglob("*.webp"))) == 1
+
+
+def test_any_labels_file_can_start_a_report_and_another_file_is_refused(tmp_path):
+    (tmp_path / "mine.csv").write_text("tic,class\n8,Solar-like\n")
+    fliperclass.report(TABLE, tmp_path / "site", plots=0, labels=tmp_path / "mine.csv")
+    assert page_data(tmp_path / "site")["labels"][0]["records"] == [{"star_id": "TIC 8", "label": "solar_like"}]
+    with pytest.raises(UsageError, match=r"a\.csv"):
+        fliperclass.report(TABLE, tmp_path / "site", plots=0, labels=write_curve(tmp_path / "a.csv"))
+
+
 def test_a_cut_table_says_so_and_the_overview_still_covers_all(tmp_path):
     made = fliperclass.report(TABLE, tmp_path, plots=0, rows=30)
     wanted = [*TABLE["star_id"][TABLE["status"] == "error"], *TABLE.nsmallest(20, "probability")["star_id"]]
@@ -77,9 +157,9 @@ def test_failures_are_counted_by_cause():
 
 
 def test_thinning_a_chart_keeps_outliers_and_rare_classes():
-    stars = made_up_table(30_000).dropna(subset="teff").assign(row=0, class_name="quiet")
-    stars.loc[5, "fp07"], stars.loc[29_000, "class_name"] = 1e12, "roap"
-    kept = thinned(stars, "fp07")
+    stars = made_up_table(30_000).dropna(subset="teff").assign(row=0, series="quiet")
+    stars.loc[5, "fp07"], stars.loc[29_000, "series"] = 1e12, "roap"
+    kept = thinned(stars, np.log10(stars["fp07"]))
     assert len(kept) < 10_000
     assert {5, 29_000} <= set(kept.index)
 
@@ -93,8 +173,7 @@ def test_a_moved_or_changed_curve_costs_only_its_own_star(tmp_path):
     result = CliRunner().invoke(main, ["report", str(tmp_path / "stars.parquet"), "-o", str(site), "--jobs", "1"])
     assert result.exit_code == 0
     assert "missing or incomplete: 2" in result.stderr
-    found = zip(column(site, "plot"), column(site, "plot_problem"), strict=True)
-    stars = dict(zip(column(site, "star_id"), found, strict=True))
+    stars = plots(site)
     assert (site / "report_files" / stars["kept"][0]).is_file()
     assert stars["kept"][1] == ""
     assert stars["moved"] == ("", f"A light curve has moved or was deleted: {paths[1]}")
@@ -106,7 +185,7 @@ def test_a_lost_model_is_named_and_can_be_given(tmp_path):
     table = fliperclass.classify(write_curve(tmp_path / "star.csv"), model=tmp_path / "mine.npz")
     moved = (tmp_path / "mine.npz").rename(tmp_path / "moved.npz")
     assert "was not found" in fliperclass.report(table, tmp_path / "site").problems[0]
-    assert column(tmp_path / "site", "plot") != [""]
+    assert plots(tmp_path / "site")["star"][0]
     assert fliperclass.report(table, tmp_path / "site", model=moved).problems == []
 
 
