@@ -1,24 +1,27 @@
 """Worker processes that keep their order, use one thread each, and can die one at a time.
 
-`concurrent.futures` loses its whole pool with one worker, and cannot say which item was the cause.
+The executors of `concurrent.futures` and loky lose their whole pool with one worker, and cannot say which item was the
+cause. loky's also starts each worker afresh, which adds a second to every run.
 """
 
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, islice
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, TypeVar
 
 import loky
+from loky.backend.reduction import dumps
 from threadpoolctl import threadpool_limits
 
 from fliperclass.errors import UsageError
@@ -52,9 +55,15 @@ def can_start_workers() -> bool:
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:
     """Like `map`, on `jobs` processes. Items are drawn lazily; one job or one item needs no process."""
-    jobs, items = count_jobs(jobs), iter(items)
+    jobs = count_jobs(jobs)
+    return map(function, items) if jobs == 1 else offloaded_map(function, items, jobs)
+
+
+def offloaded_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+    """`ordered_map` that spares this process the work, even with one job."""
+    items = iter(items)
     first = list(islice(items, 2))
-    if jobs == 1 or len(first) < 2 or not can_start_workers():
+    if len(first) < 2 or not can_start_workers():
         return map(function, chain(first, items))
     return guarded_map(function, chain(first, items), jobs, _give_up)
 
@@ -103,6 +112,7 @@ class _Pool:
 
     def __init__(self, function: Callable[[Any], Any], on_death: Callable[[Any], Any]) -> None:
         self.function, self.on_death = function, on_death
+        self.packed = b""
         self.processes: dict[Any, Any] = {}  # by pipe
         self.busy: dict[Any, tuple[int, Any]] = {}
 
@@ -129,12 +139,21 @@ class _Pool:
 
     def _start(self) -> Any:
         ours, theirs = multiprocessing.Pipe()
-        process = _context().Process(
-            target=_serve, args=(self.function, theirs, os.getpid() if FORK else None), daemon=True
-        )
-        process.start()
+        # A fork inherits the locks of other threads, such as numba's or an import's, and nobody to release them.
+        context: Any
+        args: tuple[Any, ...]
+        if FORK and threading.active_count() == 1:
+            context, args = multiprocessing.get_context("fork"), (self.function, theirs, os.getpid())
+        else:  # unlike "spawn", loky does not run the user's script again
+            self.packed = self.packed or bytes(
+                dumps(self.function)
+            )  # so that no start waits for the imports of the last
+            context, args = loky.backend.get_context("loky"), (self.packed, theirs, None)
+        process = context.Process(target=_serve, args=args, daemon=True)
+        with _interrupts_held():
+            process.start()
+            self.processes[ours] = process
         theirs.close()
-        self.processes[ours] = process
         return ours
 
     def _stop(self, pipe: Any) -> None:
@@ -144,16 +163,26 @@ class _Pool:
         pipe.close()
 
 
-def _context() -> Any:
-    # Unlike "spawn", loky does not run the user's script again.
-    return multiprocessing.get_context("fork") if FORK else loky.backend.get_context("loky")
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C waits until the block ends, and never reaches a worker that is started within it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(function: Callable[[Any], Any], pipe: Any, forked_from: int | None) -> None:
+def _serve(function: Any, pipe: Any, forked_from: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if forked_from:
         threading.Thread(target=_exit_with, args=(forked_from,), daemon=True).start()
+    else:
+        function = pickle.loads(function)
     gc.freeze()  # the collector then leaves the parent's objects, and so its pages, alone
     gc.set_threshold(50_000)  # loading numba's compiler makes many objects and no garbage
     prepare_worker()

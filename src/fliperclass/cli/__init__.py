@@ -3,6 +3,7 @@
 import atexit
 import gc
 import pkgutil
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -11,6 +12,7 @@ import click
 
 from fliperclass.cli import commands
 from fliperclass.errors import InputError, UsageError
+from fliperclass.interrupts import INTERRUPTED
 from fliperclass.version import __version__
 
 
@@ -25,6 +27,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader, such as `head`, has had enough
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            sys.exit(INTERRUPTED)
         except (UsageError, InputError, OSError) as error:
             raise Refusal(str(error)) from error
 
@@ -36,7 +41,7 @@ def main() -> None:
 
     \b
     Start with:
-      fliperclass classify my_folder/ -o stars.csv     one row a star
+      fliperclass classify my_folder/ -o stars.csv     one row per star
       fliperclass report stars.csv -o report/          look through the answers
       fliperclass export stars.csv --to pysyd -o run/  hand the oscillators over
     """

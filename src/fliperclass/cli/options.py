@@ -10,8 +10,11 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 catalog_option = click.option(
     "--catalog",
     metavar="FILE",
-    help="A table with an id column (star_id, tic, kic, epic, ID) and any of teff, teff_err and mag. "
+    help="A table with an id column (star_id, tic, kic, epic, ID) and any of teff, teff_err, mag, radius and logg. "
     "It overrides the files' headers.",
+)
+teff_option = click.option(
+    "--teff", type=float, metavar="K", help="The effective temperature, if the inputs are one star."
 )
 model_option = click.option(
     "--model",

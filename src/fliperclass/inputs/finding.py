@@ -5,15 +5,19 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice, starmap
+from itertools import chain, groupby, islice, starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs.ids import canonical_id, is_mission_id
 from fliperclass.inputs.remote import REQUESTS_AT_ONCE, is_url, listing
 
+PAGE_FILES = 2048
+_USUAL_SUFFIXES = (".fits", ".fit", ".csv", ".ecsv", ".txt", ".dat", ".parquet", ".gz")
+
 PathName = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 
 class Found(NamedTuple):
@@ -24,13 +28,60 @@ class Found(NamedTuple):
     error: InputError | None = None  # why there is nothing for a star's name, which is then the path
 
 
+class Names(NamedTuple):
+    """Local files that have not been looked at yet. That is most of the work of finding, and any process can do it."""
+
+    names: list[str]
+    folder: str = ""  # in which they were met, ending in a separator; empty if they were given by name
+    listed_in: str = ""  # the list that gave them
+
+
+Page = Names | list[Found]
+
+
 def find(paths: PathName | Iterable[PathName]) -> Iterator[Found]:
     """Files, folders, patterns, `@lists`, URLs and star names. A slip in any is reported before work starts."""
+    return chain.from_iterable(map(looked_at, pages(paths)))
+
+
+def pages(paths: PathName | Iterable[PathName]) -> Iterator[Page]:
+    """What `find` gives, in its order, but with as little as possible done for each file."""
     given = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     for path in given:
         _check(path)
-    for path in given:
-        yield from _listed(path[1:]) if _is_list(path) else _expand(path)
+    for are_lists, some in groupby(given, _is_list):
+        if are_lists:
+            for path in some:
+                yield from _pages_of(_entries(path[1:]), path[1:])
+        else:
+            yield from _pages_of(some, "")
+
+
+def looked_at(page: Page) -> Iterator[Found]:
+    if not isinstance(page, Names):
+        yield from page
+        return
+    named = not page.folder
+    for name in page.names:
+        try:
+            status = os.stat(path := page.folder + name)  # noqa: PTH116
+        except OSError:
+            status = None
+        if status and stat.S_ISREG(status.st_mode):
+            yield _found(path, named, status)
+        else:
+            others = _expand(_beside(page.listed_in, path)) if named else _local(path, False, set())
+            yield from chain.from_iterable(map(looked_at, others))
+
+
+def _found(path: str, named: bool, status: os.stat_result) -> Found:
+    return Found(path, named, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _paged(items: Iterable[Item], size: int = PAGE_FILES) -> Iterator[list[Item]]:
+    items = iter(items)
+    while page := list(islice(items, size)):
+        yield page
 
 
 def _is_list(path: str) -> bool:
@@ -58,46 +109,56 @@ def _check(path: str) -> None:
         raise UsageError(f"no file matches {path}" if glob.has_magic(path) else f"there is no file or folder {path}")
 
 
-def _listed(path: str) -> Iterator[Found]:
-    """Finding a URL takes a request, so those of a page of the list are made at once."""
-    entries = _entries(path)
-    while page := list(islice(entries, REQUESTS_AT_ONCE)):
-        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
-            started = {at: threads.submit(_start, entry) for at, entry in enumerate(page) if is_url(entry)}
-        for at, entry in enumerate(page):
-            yield from started[at].result() if at in started else _expand(entry)
+def _pages_of(entries: Iterable[str], listed_in: str) -> Iterator[Page]:
+    for are_files, some in groupby(entries, _looks_like_a_file):
+        if are_files:
+            yield from (Names(names, listed_in=listed_in) for names in _paged(some))
+            continue
+        for page in _paged(some, REQUESTS_AT_ONCE):  # finding a URL takes a request, so a list's are made at once
+            urls = {at: entry for at, entry in enumerate(page) if listed_in and is_url(entry)}
+            with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+                started = {at: threads.submit(_start, url) for at, url in urls.items()}
+            for at, entry in enumerate(page):
+                yield from started[at].result() if at in started else _expand(_beside(listed_in, entry))
+
+
+def _looks_like_a_file(entry: str) -> bool:
+    """Only a matter of speed: whatever the entry turns out to be, `looked_at` finds its files."""
+    return entry.endswith(_USUAL_SUFFIXES) and "*" not in entry and "://" not in entry
 
 
 def _entries(path: str) -> Iterator[str]:
-    """Relative entries start from the working folder or, where nothing is there, from the list's own."""
     try:
         with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
             for line in lines:
                 if "\0" in line:
                     raise UsageError(f"{path} is not a list of files in UTF-8 text")
                 if (entry := line.strip().strip('"')) and not entry.startswith("#"):
-                    yield entry if os.path.lexists(entry) else _beside(path, entry)
+                    yield entry
     except OSError as error:
         raise UsageError(f"the list {path} cannot be read: {error.strerror}") from error
 
 
-def _beside(path: str, entry: str) -> str:
-    beside = str(Path(path).parent / entry)
+def _beside(listed_in: str, entry: str) -> str:
+    """A list's relative entries start from the working folder or, where nothing is there, from the list's own."""
+    if not listed_in or os.path.lexists(entry):
+        return entry
+    beside = str(Path(listed_in).parent / entry)
     return beside if os.path.lexists(beside) else entry
 
 
-def _start(url: str) -> Iterator[Found]:
+def _start(url: str) -> Iterator[Page]:
     """In a list, a URL that fails costs its own row, as a missing file does."""
     found = _expand(url)
     try:
         return chain(list(islice(found, 1)), found)
     except UsageError:
-        return iter([Found(url, True, 0, 0)])
+        return iter([[Found(url, True, 0, 0)]])
 
 
-def _expand(path: str) -> Iterator[Found]:
+def _expand(path: str) -> Iterator[Page]:
     if is_url(path):
-        yield from starmap(Found, listing(path))
+        yield from _paged(starmap(Found, listing(path)))
     elif os.path.lexists(path):
         yield from _local(path, True, set())
     elif _is_star_name(path):
@@ -108,35 +169,54 @@ def _expand(path: str) -> Iterator[Found]:
             if "**" not in path or not Path(match).is_dir():
                 yield from _local(match, not glob.has_magic(path), set())
     else:
-        yield Found(path, True, 0, 0)  # reading it will give the error its row
+        yield [Found(path, True, 0, 0)]  # reading it will give the error its row
 
 
-def _downloaded(star_id: str) -> Iterator[Found]:
+def _downloaded(star_id: str) -> Iterator[Page]:
     from fliperclass.inputs.mast import download_star
 
     try:
         files = download_star(star_id)
     except InputError as error:
         error.star_id = star_id
-        yield Found(star_id, True, 0, 0, error)
+        yield [Found(star_id, True, 0, 0, error)]
         return
     for file in files:
         yield from _local(str(file), True, set())
 
 
-def _local(path: str, named: bool, entered: set[tuple[int, int]]) -> Iterator[Found]:
+def _local(path: str, named: bool, entered: set[tuple[int, int]]) -> Iterator[Page]:
     """`entered` holds the folders above this path, so that a link back up ends the descent."""
     try:
         status = os.stat(path)  # noqa: PTH116
-        names = sorted(os.listdir(path)) if stat.S_ISDIR(status.st_mode) else None  # noqa: PTH208
+        names, folders = _contents(path) if stat.S_ISDIR(status.st_mode) else (None, set())
     except OSError:
-        yield Found(path, named, 0, 0)
+        yield [Found(path, named, 0, 0)]
         return
     if names is None:
         if named or stat.S_ISREG(status.st_mode):
-            yield Found(path, named, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+            yield [_found(path, named, status)]
     elif (folder := (status.st_dev, status.st_ino)) not in entered:
         prefix, entered = os.path.join(path, ""), entered | {folder}  # noqa: PTH118
-        for name in names:
-            if not name.startswith(".") and name != "__MACOSX":
-                yield from _local(prefix + name, False, entered)
+        for are_folders, some in groupby(names, folders.__contains__):
+            if are_folders:
+                for name in some:
+                    yield from _local(prefix + name, False, entered)
+            else:
+                yield from (Names(page, prefix) for page in _paged(some))
+
+
+def _contents(folder: str) -> tuple[list[str], set[str]]:
+    """The names in a folder that are not hidden, in order, and which of them are folders."""
+    names, folders = [], set()
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if (name := entry.name)[0] != "." and name != "__MACOSX":
+                names.append(name)
+                try:
+                    if entry.is_dir():
+                        folders.add(name)
+                except OSError:  # a link that cannot be followed gets its error row later
+                    continue
+    names.sort()
+    return names, folders

@@ -14,17 +14,16 @@ from fliperclass.known import KnownParameters
 from fliperclass.models import SHIPPED_MODELS, Model, load_model
 from fliperclass.models.files import ModelLike
 from fliperclass.pipeline.grouping import StarData, read_stars, stars
-from fliperclass.pipeline.run import run
+from fliperclass.pipeline.run import table_of
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import Inspection, classified, problems_of
-from fliperclass.results import as_frame, files_of
+from fliperclass.results import files_of
 from fliperclass.results.columns import INPUT_PREFIX
 
 if TYPE_CHECKING:
     import pandas
 
-SMALL_RUN_FILES = 500  # done sooner than workers load the compiled code that this process may hold already
 _STAND_IN = "TIC 1"  # for a row's own id, which a catalogue might refuse or pass over, such as "mean" or "1e5"
 
 
@@ -32,6 +31,7 @@ def classify(
     inputs: Any,
     *,
     catalog: Any = None,
+    teff: float | None = None,
     model: ModelLike | None = None,
     output: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
@@ -44,50 +44,67 @@ def classify(
     flux_unit: str | None = None,
     time_unit: str | None = None,
 ) -> "pandas.DataFrame":
-    """Classify light curves, and return the same table as `fliperclass classify`: one row a star.
+    """Classify light curves, and return the same table as `fliperclass classify`: one row per star.
 
-    Args:
-        inputs: a file, folder, glob, "@list.txt", URL or star's name; a `LightCurve` or `Spectrum`; a lightkurve
-            curve or collection; an astropy TimeSeries; or a list of any of these.
-        catalog: a file or table with an id column and any of teff, teff_err and mag. It overrides headers.
-        model: "survey" (the default), "paper", "paper-kepler", a model file or a model.
-        output: a .csv, .ecsv, .parquet or .fits file to write as well. With it, an interrupted call can go on.
-        jobs: processes to use; by default one for each core.
-        per_file: give each file a row, instead of each star.
-        draws: Monte Carlo draws a star, for the column `stability`.
-        scheduler: the address of a Dask scheduler, or a Dask cluster or client, to run on.
-        progress: show a progress bar.
-        time_column, flux_column, flux_unit, time_unit: what a file does not say; see `read`.
+    Parameters
+    ----------
+    inputs
+        A file, folder, glob, "@list.txt", URL or star's name; a `LightCurve` or `Spectrum`; a lightkurve curve or
+        collection; an astropy TimeSeries; or a list of any of these.
+    catalog : path or table, optional
+        An id column and any of teff, teff_err, mag, radius and logg. It overrides the files' headers.
+    teff : float, optional
+        The effective temperature in K, if the inputs are one star. It overrides the catalogue.
+    model : str, path or model, optional
+        "survey" (the default), "paper", "paper-kepler", a model file or a loaded model.
+    output : path, optional
+        A .csv, .ecsv, .parquet or .fits file to write as well. With it, an interrupted call can go on.
+    jobs : int, optional
+        Processes to use; by default, one for each core.
+    per_file : bool
+        Give each file a row, instead of each star.
+    draws : int
+        Monte Carlo draws per star, for the column `stability`.
+    scheduler : optional
+        The address of a Dask scheduler, or a Dask cluster or client, to run on.
+    progress : bool
+        Show a progress bar.
+    time_column, flux_column, flux_unit, time_unit : str, optional
+        What a file does not say; see `read`.
 
-    A star that cannot be classified gets a row whose `status` is "error" and whose `message` says why.
-    Raises `UsageError` if the call itself is wrong, or no light curve is found.
+    Returns
+    -------
+    pandas.DataFrame
+        A star that cannot be classified gets a row whose `status` is "error" and whose `message` says why.
+
+    Raises
+    ------
+    UsageError
+        If the call itself is wrong, or no light curve is found.
+
+    Examples
+    --------
+    >>> table = fliperclass.classify("sector14/", catalog="tic.csv")
+    >>> table[table.oscillations == "detected"][["star_id", "numax", "dnu", "mass"]]
     """
     options = ReadOptions(time_column=time_column, flux_column=flux_column, flux_unit=flux_unit, time_unit=time_unit)
-    settings = Settings.of(model, catalog, options, per_file, draws)
+    settings = Settings.of(model, catalog, options, per_file, draws, teff)
     target = None if output is None else Path(output)
-    with run(
-        inputs,
-        settings,
-        output=target,
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=progress,
-        in_process_up_to=SMALL_RUN_FILES,
-    ) as finished:
-        return as_frame(finished.lines(), settings.columns)
+    return table_of(inputs, settings, output=target, jobs=jobs, scheduler=scheduler, progress=progress)
 
 
 def inspect(
     inputs: Any,
     *,
     catalog: Any = None,
+    teff: float | None = None,
     model: ModelLike | None = None,
     per_file: bool = False,
     draws: int = 0,
     **read_options: Any,
 ) -> Iterator[Inspection]:
     """Classify star by star, as `classify` does, and keep what each row was made from."""
-    settings = Settings.of(model, catalog, ReadOptions(**read_options), per_file, draws)
+    settings = Settings.of(model, catalog, ReadOptions(**read_options), per_file, draws, teff)
     for star in stars(inputs, settings.options, per_file):
         yield _inspect(star, settings)
 

@@ -1,9 +1,6 @@
 """The progress bar. Unless it is shown, it costs nothing, not even an import."""
 
-from collections.abc import Iterable
-from typing import Any, Self, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any, Self
 
 
 class Progress:
@@ -18,8 +15,9 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
-    def listing(self, items: Iterable[Item]) -> Iterable[Item]:
-        return self._new_bar(iterable=items, desc="Finding") if self._shown else items
+    def start_finding(self) -> None:
+        if self._shown:
+            self._new_bar(desc="Finding")
 
     def start(self, done: int, total: int) -> None:
         if self._shown:
@@ -29,7 +27,7 @@ class Progress:
         if self._shown:
             self._bar.update(files)
 
-    def _new_bar(self, **options: Any) -> Any:
+    def _new_bar(self, **options: Any) -> None:
         from tqdm import tqdm
 
         class Bar(tqdm):
@@ -37,4 +35,3 @@ class Progress:
 
         self.__exit__()
         self._bar = Bar(unit=" files", leave=False, delay=0.3, dynamic_ncols=True, **options)
-        return self._bar

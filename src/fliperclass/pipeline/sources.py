@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from typing import Any, NamedTuple
 
 from fliperclass.errors import InputError
-from fliperclass.inputs import ReadOptions, as_data, find, is_url
+from fliperclass.inputs import ReadOptions, as_data, is_url
+from fliperclass.inputs.finding import Found, Names, looked_at, pages
 from fliperclass.inputs.tables.memory import is_table
 from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
@@ -27,14 +28,26 @@ class Source(NamedTuple):
 
 def sources(inputs: Any, options: ReadOptions) -> Iterator[Source]:
     """Lazily, and in the order given. A file may come twice."""
+    return chain.from_iterable(map(sources_in, source_pages(flatten(inputs), options)))
+
+
+def source_pages(items: Iterable[Any], options: ReadOptions) -> Iterator[Names | list[Source]]:
+    """The same in pages, of which some are only names so far."""
     numbers = count(1)
-    for are_paths, items in groupby(flatten(inputs), _is_path):
+    for are_paths, some in groupby(items, _is_path):
         if are_paths:
-            for path, named, size, changed_ns, error in find(list(items)):
-                absolute = path if error or is_url(path) else os.path.abspath(path)  # noqa: PTH100
-                yield Source(absolute, named, size, changed_ns, error)
+            yield from (page if isinstance(page, Names) else list(map(_file, page)) for page in pages(list(some)))
         else:
-            yield from (_object(item, f"curve {next(numbers)}", options) for item in items)
+            yield [_object(item, f"curve {next(numbers)}", options) for item in some]
+
+
+def sources_in(page: Names | list[Source]) -> list[Source]:
+    return list(map(_file, looked_at(page))) if isinstance(page, Names) else page
+
+
+def _file(found: Found) -> Source:
+    path, named, size, changed_ns, error = found
+    return Source(path if error or is_url(path) else os.path.abspath(path), named, size, changed_ns, error)  # noqa: PTH100
 
 
 def _own_copy(data: Data) -> Data:
@@ -64,7 +77,10 @@ def flatten(inputs: Any) -> Iterator[Any]:
         yield inputs
     else:
         for item in items:
-            yield from flatten(item)
+            if isinstance(item, str):  # there may be millions
+                yield item
+            else:
+                yield from flatten(item)
 
 
 def _is_collection(item: Any) -> bool:

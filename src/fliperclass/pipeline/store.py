@@ -1,62 +1,36 @@
-"""A run's files and finished rows, in SQLite: so memory stays flat, and an interrupted run can go on.
+"""Finished batches on disk, in SQLite: so that memory stays flat, and an interrupted run can go on."""
 
-A stored row is the answer for exactly the files that it was made from, as they were then. Everything follows from
-that: rows whose files have changed are dropped, and rows that turn out to be one star's are dropped and made again.
-"""
-
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from fliperclass.errors import InputError, UsageError
-from fliperclass.pipeline.batch import Outcome
-from fliperclass.pipeline.grouping import Group, expected_id
-from fliperclass.pipeline.sources import Source
+from isal.isal_zlib import crc32
 
-FORMAT = 1  # a store of any other format, like one of another release, is started afresh
+from fliperclass.errors import UsageError
+
+FORMAT = 2  # a store of any other format holds another release's rows, and is started afresh
+SAVE_EVERY_S = 1.0  # each save waits for the disk
 
 _SCHEMA = f"""
 BEGIN;
-DROP TABLE IF EXISTS run; DROP TABLE IF EXISTS rows; DROP TABLE IF EXISTS used;
+DROP TABLE IF EXISTS run; DROP TABLE IF EXISTS batches; DROP TABLE IF EXISTS rows; DROP TABLE IF EXISTS used;
 CREATE TABLE run (fingerprint TEXT);
-CREATE TABLE rows (row INTEGER PRIMARY KEY, mission_id TEXT, class_name TEXT, problem TEXT, catalogued INT, line BLOB);
-CREATE TABLE used (path BLOB, named INT, size INT, changed_ns INT, row INT);
+CREATE TABLE batches (number INTEGER PRIMARY KEY, checksum INT, stamps BLOB, marks BLOB, rows BLOB);
 PRAGMA user_version = {FORMAT};
 """
-# The files of this attempt. Files with one `star` are read together; `row` is set once they are done.
-_LISTING = """
-CREATE TEMP TABLE listing (
-    place INTEGER PRIMARY KEY, path BLOB UNIQUE, named INT, size INT, changed_ns INT, star TEXT, row INT)
-"""
-# Failures are tried again, since their cause (a network, a lack of memory) may have passed.
-_STALE = """
-SELECT row FROM rows WHERE problem IS NOT NULL
-UNION SELECT used.row FROM used LEFT JOIN listing USING (path, named, size, changed_ns) WHERE place IS NULL
-"""
-_QUEUE = """
-DROP TABLE IF EXISTS temp.queue;
-CREATE TEMP TABLE queue AS
-SELECT min(place) OVER (PARTITION BY coalesce(star, place)) AS lead, path, named, size, changed_ns
-FROM listing WHERE row IS NULL ORDER BY lead, path;
+# One lock for the whole run keeps a second run out. Unlike a write-ahead log, this journal writes new rows only once.
+_PRAGMAS = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 32768; PRAGMA journal_mode = DELETE; PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = OFF; BEGIN EXCLUSIVE; COMMIT;
 """
 
 
-class Summary(NamedTuple):
-    classes: dict[str, int]  # stars in each, the commonest first
-    errors: int
-    file_failed: int  # stars that were classified without one of their files
-    skipped: int
-    catalogued: int
-    problems: list[str]  # the first few messages
-
-    @property
-    def stars(self) -> int:
-        return sum(self.classes.values()) + self.errors
+class DamagedStore(sqlite3.DatabaseError):
+    sqlite_errorname = "SQLITE_CORRUPT"
 
 
 def store_path(output: Path) -> Path:
@@ -68,13 +42,21 @@ def open_store(output: Path | None) -> Iterator["Store"]:
     """The store beside `output`, or a temporary one. It is kept only if the block fails with work done."""
     path = None if output is None else store_path(output)
     try:
-        with closing(_connect(path)) as database:
-            store, finished = Store(database), False
+        locked = path is None or has_locks(path.parent)
+        address = "" if path is None else f"{path.absolute().as_uri()}?nolock={int(not locked)}"
+        with closing(sqlite3.connect(address, timeout=1, uri=True)) as database:
+            database.executescript(_PRAGMAS)
+            store, spent = Store(database, locked), False
             try:
                 yield store
-                finished = True
+                spent = True
+            except sqlite3.DatabaseError:
+                raise
+            except BaseException:
+                database.commit()
+                spent = store.is_empty()
+                raise
             finally:
-                spent = finished or store.is_empty()
                 database.close()
                 if path is not None and spent:
                     path.unlink(missing_ok=True)
@@ -82,140 +64,75 @@ def open_store(output: Path | None) -> Iterator["Store"]:
         if error.sqlite_errorname == "SQLITE_BUSY":
             raise UsageError(f"another run is writing {output} now") from error
         if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-            raise UsageError(f"{path}, which holds an unfinished run, is damaged: delete it to start afresh") from error
+            raise UsageError(
+                f"{path}, which holds an unfinished run, is damaged, or two runs wrote to it: delete it to start afresh"
+            ) from error
         raise OSError(
             f"cannot save the run's progress in {path or 'the temporary folder'}: {error}. "
             "If a disk is full, make room and give the same command again"
         ) from error
 
 
-def _connect(path: Path | None) -> sqlite3.Connection:
-    database = sqlite3.connect(path or "", timeout=1)
-    try:
-        # One lock for the whole run keeps a second run out, and lets the log work on network disks too.
-        database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
-        )
-    except sqlite3.DatabaseError:
-        database.close()
-        raise
-    return database
+def has_locks(folder: Path) -> bool:
+    """False on NFS without its lock service, and on Lustre mounted without `flock`."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    with tempfile.TemporaryFile(dir=folder, prefix=".") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:  # nobody else has this file, so it is locks themselves that are refused
+            return False
+    return True
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, locked: bool) -> None:
+        self.locked = locked  # whether a second run is kept out
         self._db = database
-        self._objects: dict[str, Any] = {}
+        self._checksums: dict[int, int] = {}  # kept here, so that no other run's batch can pass for one of ours
+        self._saved_s = time.monotonic()
 
-    def begin(self, sources: Iterable[Source], fingerprint: str, per_file: bool) -> None:
-        """List the files, and keep those rows of an earlier attempt that still hold."""
-        self._db.execute(_LISTING)
-        with self._db:
-            self._db.executemany(
-                "INSERT INTO listing VALUES (NULL, ?, ?, ?, ?, ?, NULL) "
-                "ON CONFLICT (path) DO UPDATE SET named = max(named, excluded.named)",
-                (self._entry(source, per_file) for source in sources),
-            )
-        # A curve in memory cannot be recognised later. A failure need not be, since it is tried again.
-        has_curves = not all(isinstance(given, InputError) for given in self._objects.values())
-        if has_curves or self._fingerprint() != fingerprint:
+    def begin(self, fingerprint: str) -> Iterator[tuple[int, bytes, bytes]]:
+        """The number, stamps and marks of each batch that a run with this fingerprint left. An empty one fits none."""
+        if not fingerprint or self._fingerprint() != fingerprint:
             self._db.executescript(_SCHEMA)
             with self._db:
-                self._db.execute("INSERT INTO run VALUES (?)", ["" if has_curves else fingerprint])
-        else:
-            self._drop_rows(_STALE)
-            with self._db:
-                self._db.execute("UPDATE listing SET row = used.row FROM used WHERE used.path = listing.path")
+                self._db.execute("INSERT INTO run VALUES (?)", [fingerprint])
+        for number, checksum, stamps, marks in self._db.execute("SELECT number, checksum, stamps, marks FROM batches"):
+            self._checksums[number] = checksum
+            yield number, stamps, marks
+
+    def add(self, stamps: bytes, marks: bytes, rows: bytes) -> int:
+        checksum = crc32(rows)
+        added = self._db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?)", [checksum, stamps, marks, rows])
+        number = added.lastrowid or 0
+        self._checksums[number] = checksum
+        if time.monotonic() - self._saved_s >= SAVE_EVERY_S:
+            self.save()
+        return number
+
+    def save(self) -> None:
+        self._db.commit()
+        self._saved_s = time.monotonic()
+
+    def discard(self) -> None:
+        self._db.execute("DELETE FROM batches")
+
+    def rows(self, number: int) -> bytes:
+        found = self._db.execute("SELECT rows FROM batches WHERE number = ?", [number]).fetchone()
+        if found is None or crc32(found[0]) != self._checksums[number]:
+            raise DamagedStore
+        return found[0]
 
     def is_empty(self) -> bool:
-        return self._fingerprint() is None or not self._value(
-            "SELECT EXISTS (SELECT 1 FROM rows WHERE line IS NOT NULL)"
-        )
-
-    def count_files(self) -> tuple[int, int]:
-        """How many are done, and how many there are."""
-        return self._db.execute("SELECT count(row), count(*) FROM listing").fetchone()
-
-    def pending(self) -> Iterator[Group]:
-        """The files that have no row yet, grouped by the star that they are expected to show."""
-        self._db.executescript(_QUEUE)
-        for _, entries in groupby(self._paged("SELECT rowid, * FROM queue"), itemgetter(1)):
-            yield [self._source(*entry[2:]) for entry in entries]
-
-    def add(self, outcomes: Sequence[Outcome]) -> None:
-        first = self._value("SELECT coalesce(max(row), 0) + 1 FROM rows")
-        numbered = list(enumerate(outcomes, first))
-        links = [(row, os.fsencode(path)) for row, outcome in numbered for path in outcome.paths]
-        with self._db:
-            self._db.executemany(
-                "INSERT INTO rows (row, line, mission_id, class_name, problem, catalogued) VALUES (?, ?, ?, ?, ?, ?)",
-                [(row, *outcome[1:]) for row, outcome in numbered],
-            )
-            self._db.executemany(
-                "INSERT INTO used SELECT path, named, size, changed_ns, ? FROM listing WHERE path = ?", links
-            )
-            self._db.executemany("UPDATE listing SET row = ? WHERE path = ?", links)
-
-    def regroup(self) -> bool:
-        """Undo the rows that share a mission id, so that their files are read again, together. Were there any?"""
-        shared = "SELECT mission_id FROM rows WHERE mission_id IS NOT NULL GROUP BY mission_id HAVING count(*) > 1"
-        with self._db:
-            self._db.execute(
-                f"CREATE TEMP TABLE split AS SELECT row, mission_id FROM rows WHERE mission_id IN ({shared})"
-            )
-            self._db.execute(
-                "UPDATE listing SET star = mission_id, row = NULL FROM split WHERE split.row = listing.row"
-            )
-        return self._drop_rows("SELECT row FROM split") > 0
-
-    def lines(self) -> Iterator[bytes]:
-        """The rows, in the order in which each star's first file was found."""
-        self._db.execute(
-            "CREATE TEMP TABLE IF NOT EXISTS ranking AS SELECT row FROM listing GROUP BY row ORDER BY min(place)"
-        )
-        query = "SELECT line FROM ranking CROSS JOIN rows USING (row) WHERE line IS NOT NULL ORDER BY ranking.rowid"
-        return map(itemgetter(0), self._db.execute(query))
-
-    def summary(self) -> Summary:
-        classes, errors, file_failed, skipped, catalogued = {}, 0, 0, 0, 0
-        for name, n_files, n_rows, n_problems, n_catalogued in self._db.execute(
-            "SELECT class_name, count(*), count(line), count(problem), sum(catalogued) FROM rows "
-            "GROUP BY class_name ORDER BY count(*) DESC, class_name"
-        ):
-            catalogued += n_catalogued
-            if name is None:
-                errors, skipped = n_rows, n_files - n_rows
-            else:
-                classes[name] = n_rows
-                file_failed += n_problems
-        problems = self._db.execute("SELECT problem FROM rows WHERE problem IS NOT NULL LIMIT 5")
-        return Summary(classes, errors, file_failed, skipped, catalogued, [problem for (problem,) in problems])
-
-    def _entry(self, source: Source, per_file: bool) -> tuple[Any, ...]:
-        if source.given is not None:
-            self._objects[source.path] = source.given
-        return os.fsencode(source.path), *source[1:4], None if per_file else expected_id(source)
-
-    def _source(self, encoded: bytes, named: bool, size: int, changed_ns: int) -> Source:
-        path = os.fsdecode(encoded)
-        return Source(path, named, size, changed_ns, self._objects.get(path))
-
-    def _paged(self, query: str) -> Iterator[Any]:
-        """Read without holding a statement open, which would keep the log from being emptied."""
-        last = 0
-        while page := self._db.execute(f"{query} WHERE rowid > ? LIMIT 1000", [last]).fetchall():
-            yield from page
-            last = page[-1][0]
-
-    def _drop_rows(self, query: str) -> int:
-        with self._db:
-            self._db.execute("DROP TABLE IF EXISTS temp.dropped")
-            self._db.execute(f"CREATE TEMP TABLE dropped AS {query}")
-            self._db.execute("DELETE FROM used WHERE row IN dropped")
-            return self._db.execute("DELETE FROM rows WHERE row IN dropped").rowcount
+        if self._format() != FORMAT:  # another release's is kept until this one has work of its own to do
+            return not self._format()
+        return not self._db.execute("SELECT EXISTS (SELECT 1 FROM batches)").fetchone()[0]
 
     def _fingerprint(self) -> str | None:
-        return self._value("SELECT fingerprint FROM run") if self._value("PRAGMA user_version") == FORMAT else None
+        return self._db.execute("SELECT fingerprint FROM run").fetchone()[0] if self._format() == FORMAT else None
 
-    def _value(self, query: str) -> Any:
-        return self._db.execute(query).fetchone()[0]
+    def _format(self) -> int:
+        return self._db.execute("PRAGMA user_version").fetchone()[0]

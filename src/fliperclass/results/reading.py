@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,35 +10,14 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from fliperclass.errors import UsageError
-from fliperclass.results.columns import COLUMNS, Column, column_named
-from fliperclass.results.records import ESCAPED, parse_chunks
-from fliperclass.results.writing import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
+from fliperclass.results.columns import COLUMNS, column_named
+from fliperclass.results.csv_text import ESCAPED
+from fliperclass.results.signs import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
 
 if TYPE_CHECKING:
     import pandas
 
-# How each format begins; Parquet keeps its metadata at the end.
-_SIGNS = re.compile(rb"\A(\xef\xbb\xbf)?star_id,files,|%b|%b =" % (FORMAT_KEY.encode(), FITS_FORMAT_KEY.encode()))
-_PEEK_BYTES = 2**16
 _HEADER_WITHIN_LINES = 5000  # ECSV describes each column first
-
-
-def is_result_table(path: str | os.PathLike[str]) -> bool:
-    """Whether a local file is a table that `classify` wrote."""
-    try:
-        with Path(path).open("rb") as file:
-            start = file.read(_PEEK_BYTES)
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _PEEK_BYTES))
-            return bool(_SIGNS.search(start) or _SIGNS.search(file.read()))
-    except OSError:
-        return False
-
-
-def as_frame(lines: Iterable[bytes], columns: Sequence[Column]) -> "pandas.DataFrame":
-    import pandas as pd
-    import pyarrow as pa
-
-    return pa.concat_tables(parse_chunks(lines, columns)).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 
 def read_results(results: "str | os.PathLike[str] | pandas.DataFrame") -> "pandas.DataFrame":

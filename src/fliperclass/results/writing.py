@@ -1,34 +1,46 @@
-"""The four formats of a result table, each written a few rows at a time."""
+"""The four formats of a result table, each written a few thousand rows at a time."""
 
-import io
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import compute
 
 from fliperclass.atomic import replacing
 from fliperclass.errors import UsageError
-from fliperclass.results.columns import COLUMNS, MISSING, Column, column_named
-from fliperclass.results.records import header_line, line_format, parse_chunks
+from fliperclass.results.batches import bytes_of, schema_of, text_array
+from fliperclass.results.columns import COLUMNS, Column
+from fliperclass.results.csv_text import csv_lines, header_line
+from fliperclass.results.signs import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY, table_kind
 from fliperclass.version import __version__
 
 if TYPE_CHECKING:
     import pandas
-    import pyarrow
 
-FORMAT = 1  # columns may be added within a format; none changes its meaning
-FORMAT_KEY, FITS_FORMAT_KEY = "fliperclass_format", "FLIPFMT"
 CREATOR = f"fliperclass {__version__}"
-FITS_NULL = -1
-
-Lines = Callable[[], Iterable[bytes]]  # called once for each pass over the rows
-Writer = Callable[[Path, Sequence[Column], Lines], None]
+PART_ROWS = 8192  # about 8 MB
+FITS_NULL, FITS_NULL_OF_OTHERS = -1, -(2**63)  # in our counts, and in a user's columns, where -1 may be a value
 
 # FITS text is printable ASCII, and its units have no name for ppm.
 _FITS_SAFE = "".join(chr(code) for code in range(32, 127) if chr(code) != "%")
 _FITS_UNITS = {"ppm": "10**-6", "ppm2 / uHz": "10**-12 uHz-1", "dex": ""}
+
+
+class Rows(NamedTuple):
+    """A table that need not fit in memory."""
+
+    columns: tuple[Column, ...]
+    parts: Callable[[], Iterable[pa.Table]]  # called once for each pass over the rows
+    map: Callable[..., Iterable[Any]] = map  # shares out the work of turning numbers into text
+
+
+Writer = Callable[[Path, Rows], None]
 
 
 def writer_for(path: Path) -> Writer:
@@ -38,114 +50,127 @@ def writer_for(path: Path) -> Writer:
 
 
 def write_table(table: "pandas.DataFrame", path: str | os.PathLike[str]) -> None:
-    """Write a result table, such as a selection from one, in the format that the suffix names."""
-    kinds = {"f": float, "i": int, "u": int}
-    columns = [column_named(name) or Column(name, kinds.get(table[name].dtype.kind, str), "") for name in table]
-    table = table.astype({name: "Int64" for name in table if name in COLUMNS and COLUMNS[name].kind is int})
-    values = [table[name].to_numpy(object, na_value=MISSING[kind], copy=True) for name, kind, *_ in columns]
-    names, line_of = list(table), line_format(columns)
+    """Write a result table, or a selection from one, whole or not at all.
 
-    def lines() -> Iterable[bytes]:
-        return (line_of(dict(zip(names, row, strict=True))) for row in zip(*values, strict=True))
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        Result columns keep their units and descriptions. Columns of your own are written too.
+    path : str or path
+        Its suffix picks the format: .csv, .ecsv, .parquet or .fits.
+
+    Raises
+    ------
+    UsageError
+        If `path` holds anything but an earlier result table, or a table with these same columns.
+
+    Examples
+    --------
+    >>> table = fliperclass.read_results("stars.parquet")
+    >>> fliperclass.write_table(table[table.oscillations == "detected"], "oscillators.fits")
+    """
+    from fliperclass.results.frames import from_frame
 
     write = writer_for(Path(path))
-    with replacing(path) as draft:
-        write(draft, columns, lines)
+    columns, rows = from_frame(table)
+    parts = [rows.slice(start, PART_ROWS) for start in range(0, len(rows), PART_ROWS)]
+    with replacing(path, table_kind(columns)) as draft, ThreadPoolExecutor(pa.cpu_count()) as threads:
+        write(draft, Rows(columns, lambda: parts, threads.map))
 
 
-def stream_csv(file: BinaryIO, columns: Sequence[Column], lines: Iterable[bytes]) -> None:
-    file.write(header_line(columns))
-    file.writelines(lines)
+def stream_csv(file: BinaryIO, rows: Rows) -> None:
+    file.write(header_line([column.name for column in rows.columns]))
+    file.writelines(rows.map(csv_lines, rows.parts()))
 
 
-def _write_csv(path: Path, columns: Sequence[Column], lines: Lines) -> None:
+def _write_csv(path: Path, rows: Rows) -> None:
     with path.open("wb") as file:
-        stream_csv(file, columns, lines())
+        stream_csv(file, rows)
 
 
-def _write_ecsv(path: Path, columns: Sequence[Column], lines: Lines) -> None:
-    from astropy import table, units
+def _write_ecsv(path: Path, rows: Rows) -> None:
+    import yaml
 
-    empty = table.Table(meta={FORMAT_KEY: FORMAT, "creator": CREATOR})
-    for name, kind, meaning, unit in columns:
-        parsed = units.Unit(unit, parse_strict="silent") if unit else None
-        empty[name] = table.Column(dtype=kind, description=meaning, unit=parsed)
-    header = io.StringIO()
-    empty.write(header, format="ascii.ecsv", delimiter=",")
+    types = {str: "string", int: "int64", float: "float64"}
+    described = [
+        {"name": name, "unit": unit, "datatype": types[kind], "description": meaning}
+        for name, kind, meaning, unit in rows.columns
+    ]
+    header = {
+        "delimiter": ",",
+        "datatype": [{key: value for key, value in column.items() if value} for column in described],
+        "meta": {FORMAT_KEY: FORMAT, "creator": CREATOR},
+    }
+    lines = yaml.safe_dump(header, default_flow_style=None, sort_keys=False, width=1000).splitlines()
     with path.open("wb") as file:
-        file.write(header.getvalue().replace(os.linesep, "\n").encode())
-        file.writelines(lines())
+        file.write("".join(f"# {line}\n" for line in ["%ECSV 1.0", "---", *lines]).encode())
+        stream_csv(file, rows)
 
 
-def _write_parquet(path: Path, columns: Sequence[Column], lines: Lines) -> None:
-    import pyarrow as pa
+def _write_parquet(path: Path, rows: Rows) -> None:
     from pyarrow import parquet
 
-    fields = zip(next(parse_chunks([], columns)).schema, columns, strict=True)
+    fields = zip(schema_of(rows.columns), rows.columns, strict=True)
     schema = pa.schema(
         [field.with_metadata({"unit": column.unit, "description": column.meaning}) for field, column in fields],
         {FORMAT_KEY: json.dumps(FORMAT), "creator": CREATOR},
     )
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-        for chunk in parse_chunks(lines(), columns):
-            writer.write_table(chunk)
+    # Measured numbers seldom repeat, so a dictionary of them only costs time.
+    options = {"use_dictionary": [name for name, kind, *_ in rows.columns if kind is str], "compression": "zstd"}
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
+        for part in rows.parts():
+            writer.write_table(part)
 
 
-def _write_fits(path: Path, columns: Sequence[Column], lines: Lines) -> None:
-    """Two passes, since the header states the number of rows and the width of each text."""
-    import numpy as np
-    from astropy.io import fits
+def _write_fits(path: Path, rows: Rows) -> None:
+    """Two passes, since the header states the width of each text."""
+    import rustfits
 
-    n_rows, widths = 0, {column.name: 1 for column in columns if column.kind is str}
-    for chunk in parse_chunks(lines(), columns):
-        n_rows += len(chunk)
-        widths = {name: max(width, _fits_text(chunk[name]).itemsize) for name, width in widths.items()}
-    kinds = {float: ">f8", int: ">i8"}
-    layout = np.dtype([(column.name, kinds.get(column.kind) or f"S{widths[column.name]}") for column in columns])
-    with path.open("wb") as file:
-        file.write(
-            fits.PrimaryHDU(header=fits.Header({FITS_FORMAT_KEY: FORMAT, "CREATOR": CREATOR}))
-            .header.tostring()
-            .encode()
-        )
-        file.write(_fits_header(columns, widths, n_rows).tostring().encode())
-        for chunk in parse_chunks(lines(), columns):
-            records = np.empty(len(chunk), layout)
-            for (name, kind, *_), array in zip(columns, chunk.columns, strict=True):
-                filled = array.fill_null(FITS_NULL) if kind is int else array
-                records[name] = _fits_text(array) if kind is str else filled.to_numpy()
-            file.write(records.data)
-        file.write(bytes(-file.tell() % 2880))
-
-
-def _fits_header(columns: Sequence[Column], widths: dict[str, int], n_rows: int) -> Any:
-    from astropy.io import fits
-
-    definitions = [
-        fits.Column(
-            quote(name, _FITS_SAFE),
-            {float: "D", int: "K"}.get(kind) or f"{widths[name]}A",
-            unit=_FITS_UNITS.get(unit, unit),
-            null=FITS_NULL if kind is int else None,
-        )
-        for name, kind, _, unit in columns
+    widths = {column.name: 1 for column in rows.columns if column.kind is str}
+    for part in rows.parts():
+        for name, width in widths.items():
+            widths[name] = max(width, compute.max(compute.binary_length(_fits_text(part[name]))).as_py())
+    named = {quote(column.name, _FITS_SAFE): column for column in rows.columns}
+    layout = [
+        (key, {float: "f8", int: "i8"}.get(column.kind) or f"S{widths[column.name]}") for key, column in named.items()
     ]
-    header = fits.BinTableHDU.from_columns(definitions, name="RESULTS").header
-    header["NAXIS2"] = n_rows
-    for number, column in enumerate(columns, 1):
-        header[f"TCOMM{number}"] = quote(column.meaning, _FITS_SAFE)
-    return header
+    units = {key: unit for key, column in named.items() if (unit := _FITS_UNITS.get(column.unit, column.unit))}
+    path.unlink(missing_ok=True)
+    with rustfits.FITS(path, "w+") as fits:
+        fits.create_table_hdu(layout, extname="RESULTS", units=units)
+        fits[0].header.update({FITS_FORMAT_KEY: FORMAT, "CREATOR": CREATOR})
+        cards: dict[str, Any] = {}
+        for number, column in enumerate(rows.columns, 1):
+            cards |= {f"TNULL{number}": _fits_null(column)} if column.kind is int else {}
+            cards[f"TCOMM{number}"] = quote(column.meaning, _FITS_SAFE)
+        fits[1].header.update(cards)
+        for part in rows.parts():
+            fits[1].append({key: _fits_values(part[column.name], column, widths) for key, column in named.items()})
 
 
-def _fits_text(array: "pyarrow.ChunkedArray") -> Any:
-    """Bytes of one width. What FITS cannot hold is percent-encoded, as in a URL."""
-    import numpy as np
-    from pyarrow import compute
+def _fits_null(column: Column) -> int:
+    return FITS_NULL if column.name in COLUMNS else FITS_NULL_OF_OTHERS
 
-    texts = array.to_numpy()
-    if compute.any(compute.match_substring_regex(array, "[^ -$&-~]")).as_py():
-        texts = [quote(text, _FITS_SAFE) for text in texts]
-    return np.array(texts, dtype=bytes)
+
+def _fits_values(values: pa.ChunkedArray, column: Column, widths: dict[str, int]) -> Any:
+    if column.kind is str:
+        padded = compute.ascii_rpad(_fits_text(values), widths[column.name], "\0")
+        return np.frombuffer(bytes_of(padded), f"S{widths[column.name]}")
+    array = values.combine_chunks()
+    bits, data = array.buffers()
+    numbers = np.frombuffer(data, "f8" if column.kind is float else "i8")[array.offset :][: len(array)]
+    if not array.null_count:
+        return numbers
+    known = np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little")[array.offset :][: len(array)]
+    return np.where(known, numbers, np.nan if column.kind is float else _fits_null(column))
+
+
+def _fits_text(values: pa.ChunkedArray) -> pa.Array:
+    """What FITS cannot hold is percent-encoded, as in a URL."""
+    texts = values.combine_chunks()
+    if not bytes(bytes_of(texts)).translate(None, _FITS_SAFE.encode()):
+        return texts
+    return text_array([quote(text, _FITS_SAFE) for text in texts.to_pylist()])
 
 
 _WRITERS: dict[str, Writer] = {

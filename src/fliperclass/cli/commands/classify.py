@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fliperclass.cli.options import catalog_option, jobs_option, model_option, read_options
+from fliperclass.cli.options import catalog_option, jobs_option, model_option, read_options, teff_option
+from fliperclass.interrupts import INTERRUPTED
 from fliperclass.results.columns import FLAGS
 
 if TYPE_CHECKING:
     from fliperclass.pipeline.run import Finished
-
-INTERRUPTED = 130  # what shells report for Ctrl-C
 
 EPILOG = "\n".join(
     [
@@ -32,9 +31,10 @@ EPILOG = "\n".join(
 )
 
 
-@click.command("classify", epilog=EPILOG, short_help="Classify light curves: one row a star.")
+@click.command("classify", epilog=EPILOG, short_help="Classify light curves: one row per star.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @catalog_option
+@teff_option
 @model_option
 @click.option(
     "--output",
@@ -58,6 +58,7 @@ EPILOG = "\n".join(
 def command(
     paths: tuple[str, ...],
     catalog: str | None,
+    teff: float | None,
     model: str | None,
     output: Path | None,
     jobs: int | None,
@@ -80,11 +81,11 @@ def command(
         from fliperclass.pipeline.run import run
         from fliperclass.pipeline.settings import Settings
 
-        settings = Settings.of(model, catalog, ReadOptions(**reading), per_file, draws)
+        settings = Settings.of(model, catalog, ReadOptions(**reading), per_file, draws, teff)
         progress = sys.stderr.isatty()
         with run(paths, settings, output=output, jobs=jobs, scheduler=scheduler, progress=progress) as finished:
             if output is None:
-                _print_table(settings.columns, finished)
+                _print_table(finished)
     except KeyboardInterrupt:
         _say("Interrupted." + " Give the same command again to go on from here." * (output is not None))
         sys.exit(INTERRUPTED)
@@ -92,16 +93,16 @@ def command(
     sys.exit(1 if finished.summary.problems else 0)
 
 
-def _print_table(columns: Any, finished: "Finished") -> None:
+def _print_table(finished: "Finished") -> None:
     from fliperclass.results.terminal import readable_lines
     from fliperclass.results.writing import stream_csv
 
     if sys.stdout.isatty():
-        for line in readable_lines(columns, finished.lines()):
+        for line in readable_lines(finished.rows.parts()):
             click.echo(line)
         click.echo()
     else:
-        stream_csv(sys.stdout.buffer, columns, finished.lines())
+        stream_csv(sys.stdout.buffer, finished.rows)
         sys.stdout.buffer.flush()
 
 
