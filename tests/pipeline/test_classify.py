@@ -98,7 +98,7 @@ def write_text(path, seed=0):
 
 def test_a_bare_name_merges_nothing(tmp_path):
     table = fliperclass.classify([write_text(tmp_path / folder / "lc.csv") for folder in "ab"])
-    assert table.star_id.tolist() == ["lc", "lc"]
+    assert table.star_id.tolist() == ["a/lc", "b/lc"]
     assert all("no_teff" in flags.split(";") for flags in table["flags"])
 
 
@@ -165,7 +165,7 @@ def test_an_input_is_never_overwritten(classify, star, tmp_path, target):
     output = next(tmp_path.rglob(target))
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     result = classify(f"@{tmp_path}/list.csv", "--catalog", tmp_path / "tic.csv", "-o", output)
-    assert result.exit_code == 2 and "would be overwritten" in result.stderr
+    assert result.exit_code == 2 and "overwritten" in result.stderr
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
@@ -205,7 +205,7 @@ def test_awkward_file_names(tmp_path):
     (tmp_path / os.fsdecode(b"\xff.fits")).touch()
     table = fliperclass.classify([*paths, tmp_path], output=tmp_path / "out.fits")
     assert table.status.tolist() == ["ok"] * 5 + ["error"]
-    assert [files_of(row) for row in table.to_dict("records")[:4]] == [[str(path)] for path in paths[:4]]
+    assert [files_of(row) for row in table.to_dict("records")[:5]] == [[str(path)] for path in paths]
 
 
 @pytest.mark.parametrize("step", ["read", "measure", "predict"])
@@ -277,7 +277,7 @@ def test_one_file_loads_no_heavy_library_and_a_redirection_is_no_input(star, tmp
         log = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numba" in imported
-    assert not imported & {"pandas", "pyarrow", "astropy", "sklearn", "matplotlib", "fsspec", "tqdm", "distributed"}
+    assert not imported & {"pandas", "astropy", "sklearn", "matplotlib", "fsspec", "tqdm", "distributed"}
     assert len(read_results(tmp_path / "out.csv")) == 1
 
 

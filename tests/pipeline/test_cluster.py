@@ -10,7 +10,7 @@ import pytest
 from distributed import Client
 
 from fliperclass.pipeline import cluster
-from fliperclass.pipeline.store import Store
+from fliperclass.pipeline.ledger import Ledger
 
 pytestmark = pytest.mark.usefixtures("small_batches")
 
@@ -46,15 +46,15 @@ def test_a_worker_of_another_release_is_refused(classify, dask, survey, monkeypa
 
 def test_a_worker_killed_in_mid_run_costs_nothing(classify, dask, survey, undisturbed, tmp_path, monkeypatch):
     address, (victim, _) = dask
-    add, stored = Store.add, []
+    add, stored = Ledger.add, []
 
-    def add_and_kill(store, outcomes):
-        add(store, outcomes)
-        stored.append(outcomes)
+    def add_and_kill(ledger, outcome):
+        add(ledger, outcome)
+        stored.append(outcome)
         if len(stored) == 3:
             victim.kill()
 
-    monkeypatch.setattr(Store, "add", add_and_kill)
+    monkeypatch.setattr(Ledger, "add", add_and_kill)
     classify(survey, "--scheduler", address, "-o", tmp_path / "out.csv")
     assert victim.wait(10) != 0
     assert (tmp_path / "out.csv").read_bytes() == undisturbed

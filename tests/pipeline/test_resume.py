@@ -1,14 +1,14 @@
 import errno
+import gzip
 import multiprocessing
 import os
 import random
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -16,14 +16,16 @@ import pytest
 import fliperclass
 from fliperclass.cli import main
 from fliperclass.models import model_path
-from fliperclass.pipeline import grouping
+from fliperclass.pipeline import grouping, ledger, store
+from fliperclass.pipeline.ledger import Ledger
 from fliperclass.pipeline.settings import Settings
-from fliperclass.pipeline.store import Store, open_store, store_path
+from fliperclass.pipeline.store import open_store, store_path
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="faults are put into workers by forking"),
     pytest.mark.usefixtures("small_batches"),
 ]
+BEFORE = b"star_id,files,class_name\nTIC 9,,spb\n"  # the table of an earlier run
 
 
 def start(*words, prepare=lambda: None):
@@ -53,34 +55,37 @@ def interrupt(classify, monkeypatch):
     """Run the command, with Ctrl-C once so many batches have been stored."""
 
     def interrupted(*words, batches=5):
-        add, left = Store.add, iter(range(batches - 1))
+        add, left = Ledger.add, iter(range(batches - 1))
 
-        def add_and_stop(store, outcomes):
-            add(store, outcomes)
+        def add_and_stop(book, outcome):
+            add(book, outcome)
             if next(left, None) is None:
                 raise KeyboardInterrupt
 
         with monkeypatch.context() as patch:
-            patch.setattr(Store, "add", add_and_stop)
+            patch.setattr(Ledger, "add", add_and_stop)
             result = classify(*words)
         assert result.exit_code == 130 and "same command" in result.stderr
 
     return interrupted
 
 
-def test_a_run_killed_at_random_moments_ends_as_an_undisturbed_one(classify, survey, undisturbed, tmp_path):
+def test_a_run_killed_at_random_moments_ends_as_an_undisturbed_one(
+    classify, survey, undisturbed, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(store, "SAVE_EVERY_S", 0)
     output, rng = tmp_path / "out.csv", random.Random(0)
     began = time.monotonic()
     start(survey, "-o", output).join()
     seconds = time.monotonic() - began
     for _ in range(6):
-        output.write_text("the table before")
+        output.write_bytes(BEFORE)
         for _ in range(2):
             process = start(survey, "-o", output)
             time.sleep(rng.uniform(0, seconds))
             os.killpg(process.pid, signal.SIGKILL)
             process.join()
-            assert output.read_bytes() in (b"the table before", undisturbed)
+            assert output.read_bytes() in (BEFORE, undisturbed)
         assert classify(survey, "-o", output).exit_code == 1
         assert (output.read_bytes(), list(tmp_path.iterdir())) == (undisturbed, [output])
 
@@ -158,22 +163,22 @@ def test_a_call_with_a_catalogue_in_memory_goes_on_too(star, tmp_path, monkeypat
     assert call().teff.tolist() == [4800] + [6000] * 5 and reads == paths + paths[4:]
 
 
-@pytest.mark.parametrize(("version", "kept"), [(1, True), (2, False)])
-def test_a_store_of_format_1_is_resumed_and_no_other(classify, star, tmp_path, version, kept):
-    path = star(tmp_path / "a.fits", 1)
-    stamp = [bytes(path), path.stat().st_size, path.stat().st_ctime_ns]
-    with closing(sqlite3.connect(tmp_path / ".out.csv.unfinished")) as store, store:
-        store.executescript(f"""
-            CREATE TABLE run (fingerprint TEXT);
-            CREATE TABLE rows (
-                row INTEGER PRIMARY KEY, mission_id TEXT, class_name TEXT, problem TEXT, catalogued INT, line BLOB);
-            CREATE TABLE used (path BLOB, named INT, size INT, changed_ns INT, row INT);
-            PRAGMA user_version = {version}""")
-        store.execute("INSERT INTO run VALUES (?)", [Settings.of().fingerprint()])
-        store.execute("INSERT INTO rows VALUES (1, 'TIC 1', 'spb', NULL, 0, ?)", [b"the stored row\n"])
-        store.execute("INSERT INTO used VALUES (?, 1, ?, ?, 1)", stamp)
-    assert classify(path, "-o", tmp_path / "out.csv").exit_code == 0
-    assert (tmp_path / "out.csv").read_text().endswith("\nthe stored row\n") == kept
+@pytest.mark.parametrize("stored", ["format-1", "format-2"])
+def test_another_releases_unfinished_run_ends_in_this_ones_table(classify, survey, undisturbed, tmp_path, stored):
+    """Format 1 is of a run of 1.0.0 that was killed, so its rows are still in SQLite's log."""
+    for packed in (Path(__file__).parent / stored).iterdir():
+        (tmp_path / f".{packed.stem}").write_bytes(gzip.decompress(packed.read_bytes()))
+    assert "Resumed" not in classify(survey, "-o", tmp_path / "out.csv").stderr
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("out.csv", undisturbed)]
+
+
+def test_a_resumed_run_follows_the_new_order_of_its_inputs(classify, interrupt, survey, tmp_path, monkeypatch):
+    monkeypatch.setattr(ledger, "PART_ROWS", 7)
+    paths = sorted(survey.rglob("*.fits"))
+    interrupt(*paths, "-o", tmp_path / "out.csv", batches=12)
+    random.Random(0).shuffle(paths)
+    assert "Resumed" in classify(*paths, "-o", tmp_path / "out.csv").stderr
+    assert (tmp_path / "out.csv").read_bytes() == classify(*paths).stdout_bytes
 
 
 def test_a_mistyped_command_keeps_the_progress(classify, interrupt, survey, tmp_path):
@@ -182,14 +187,15 @@ def test_a_mistyped_command_keeps_the_progress(classify, interrupt, survey, tmp_
     assert "Resumed" in classify(survey, "-o", tmp_path / "out.csv").stderr
 
 
-@pytest.mark.parametrize("room", [1000, 100_000])
-def test_a_full_disk_loses_nothing(classify, survey, undisturbed, tmp_path, room):
+@pytest.mark.parametrize("room", [1000, 200_000])
+def test_a_full_disk_loses_nothing(classify, survey, undisturbed, tmp_path, monkeypatch, room):
     import resource
 
-    (output := tmp_path / "out.csv").write_text("the table before")
+    monkeypatch.setattr(store, "SAVE_EVERY_S", 0)
+    (output := tmp_path / "out.csv").write_bytes(BEFORE)
     process = start(survey, "-o", output, prepare=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     process.join()
-    assert (process.exitcode != 0, output.read_text()) == (True, "the table before")
+    assert (process.exitcode != 0, output.read_bytes()) == (True, BEFORE)
     assert room == 1000 or process.exitcode == 2
     result = classify(survey, "-o", output)
     assert output.read_bytes() == undisturbed and ("Resumed" in result.stderr) == (room > 1000)
@@ -199,11 +205,11 @@ def test_a_disk_that_fills_as_the_table_is_written(classify, survey, undisturbed
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    (output := tmp_path / "out.csv").write_text("the table before")
+    (output := tmp_path / "out.csv").write_bytes(BEFORE)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         result = classify(survey, "-o", output)
-    assert (result.exit_code, output.read_text()) == (2, "the table before")
+    assert (result.exit_code, output.read_bytes()) == (2, BEFORE)
     assert "out.csv: [Errno 28] No space left" in result.stderr
     assert "Resumed: 73 files" in classify(survey, "-o", output).stderr
     assert (output.read_bytes(), list(tmp_path.iterdir())) == (undisturbed, [output])
@@ -230,7 +236,7 @@ def test_no_worker_outlives_the_run(survey, tmp_path, monkeypatch, stop, status)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_worker_that_dies_on_one_file_costs_that_row(classify, survey, undisturbed, monkeypatch, jobs):
+def test_a_worker_that_dies_on_one_file_costs_that_row(classify, survey, undisturbed, tmp_path, monkeypatch, jobs):
     read_file = grouping.read_file
 
     def fatal(path, *args, **options):
@@ -239,7 +245,8 @@ def test_a_worker_that_dies_on_one_file_costs_that_row(classify, survey, undistu
         return read_file(path, *args, **options)
 
     monkeypatch.setattr(grouping, "read_file", fatal)
-    lines = classify(survey, "--jobs", jobs).stdout_bytes.splitlines()
+    start(survey, "--jobs", jobs, "-o", tmp_path / "out.csv").join()
+    lines = (tmp_path / "out.csv").read_bytes().splitlines()
     (lost,) = [line for line, expected in zip(lines, undisturbed.splitlines(), strict=True) if line != expected]
     assert lost.startswith(b"TIC 13,") and b"TIC13.fits: the worker process died" in lost
 

@@ -1,11 +1,14 @@
 import csv
 import io
 import math
+import os
 import tempfile
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from astropy.io import fits
 from astropy.table import Table
@@ -14,14 +17,15 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from fliperclass import UsageError
-from fliperclass.atomic import replacing
-from fliperclass.results import as_frame, files_of, is_result_table, read_results, records, write_table, writing
+from fliperclass.atomic import CACHED, replacing
+from fliperclass.results import files_of, frames, is_result_table, read_results, write_table, writing
+from fliperclass.results.batches import batch_of, rounded
 from fliperclass.results.columns import COLUMNS, FLAGS, MISSING, result_columns
-from fliperclass.results.records import join_files, line_format
+from fliperclass.results.records import join_files
 from fliperclass.results.terminal import readable_lines
 
 SUFFIXES = [".csv", ".ecsv", ".parquet", ".fits"]
-LAYOUT = result_columns(["solar_like", "rr_lyrae/cepheid"], ["radius"])
+LAYOUT = tuple(result_columns(["solar_like", "rr_lyrae/cepheid"], ["radius"]))
 AWKWARD = [
     "=1+1",
     "+x",
@@ -42,15 +46,23 @@ AWKWARD = [
 ]
 
 
-def line(**values):
-    return line_format(LAYOUT)({column.name: MISSING[column.kind] for column in LAYOUT} | values)
+def row_of(**values):
+    return {column.name: MISSING[column.kind] for column in LAYOUT} | values
+
+
+def as_arrow(rows):
+    return pa.Table.from_batches([batch_of(rows, LAYOUT)])
+
+
+def as_frame(rows):
+    return frames.as_frame([as_arrow(rows)])
 
 
 def sample():
-    good = line(
+    good = row_of(
         star_id="5707485527450614656", status="ok", class_name="solar_like", dec=-80.46912, fp07=-1e-3, n_points=7
     )
-    return as_frame([good, *(line(star_id=text, message=text, status="error") for text in AWKWARD)], LAYOUT)
+    return as_frame([good, *(row_of(star_id=text, message=text, status="error") for text in AWKWARD)])
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -65,8 +77,8 @@ def test_every_format_gives_the_table_back(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("n_rows", [0, 100, 350])
 def test_tables_of_several_chunks_and_of_none(tmp_path, monkeypatch, suffix, n_rows):
-    monkeypatch.setattr(records, "CHUNK_BYTES", 2000)
-    table = as_frame([line(star_id="x" * n + "y", status="ok", teff=float(n)) for n in range(n_rows)], LAYOUT)
+    monkeypatch.setattr(writing, "PART_ROWS", 100)
+    table = as_frame([row_of(star_id="x" * n + "y", status="ok", teff=float(n)) for n in range(n_rows)])
     write_table(table, tmp_path / f"out{suffix}")
     again = read_results(tmp_path / f"out{suffix}")
     assert again.teff.tolist() == list(range(n_rows))
@@ -78,7 +90,7 @@ def test_tables_of_several_chunks_and_of_none(tmp_path, monkeypatch, suffix, n_r
 )
 def test_any_text_survives(text, suffix):
     with tempfile.TemporaryDirectory() as folder:
-        write_table(as_frame([line(star_id=text, status="ok")], LAYOUT), Path(folder, f"out{suffix}"))
+        write_table(as_frame([row_of(star_id=text, status="ok")]), Path(folder, f"out{suffix}"))
         assert read_results(Path(folder, f"out{suffix}")).star_id.tolist() == [text]
 
 
@@ -180,6 +192,48 @@ def test_a_comma_between_thousands_is_not_taken_for_a_decimal_one(tmp_path):
         read_results(tmp_path / "out.csv")
 
 
+@given(st.lists(st.floats(allow_nan=False), min_size=1))
+def test_numbers_are_rounded_as_python_prints_them(numbers):
+    for short, number in zip(rounded(np.array(numbers)).tolist(), numbers, strict=True):
+        assert short == float(f"{short:.8g}") == pytest.approx(number, rel=5.1e-8, abs=0)
+
+
+def test_the_quick_frame_equals_the_one_through_arrow():
+    rows = [row_of(star_id="π\udce9", teff=1 / 3, n_points=123456789, flags="a"), row_of(star_id="b", fp7=-1e-30)]
+    for some in (rows, rows[:1]):
+        quick = frames.frame_of(some, LAYOUT)
+        pd.testing.assert_frame_equal(quick, as_frame(some), check_exact=True)
+        quick.columns.name, quick.loc[0, "teff"], quick.loc[0, "flags"] = "mine", 2.0, "changed"
+    assert as_frame(rows).n_points[0] == 123456789
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_minus_one_in_a_users_column_is_a_value(tmp_path, suffix):
+    write_table(sample().assign(vote=-1), tmp_path / f"out{suffix}")
+    assert set(read_results(tmp_path / f"out{suffix}").vote) == {-1}
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_only_an_earlier_table_is_replaced(tmp_path, suffix):
+    path = tmp_path / f"out{suffix}"
+    path.write_bytes((Path(__file__).parent / "format-1" / f"stars{suffix}").read_bytes())
+    for table in (sample(), sample().assign(label="spb"), sample().assign(label="roap")):
+        write_table(table, path)
+    assert set(read_results(path).label) == {"roap"}
+    for theirs in (path.read_bytes(), b"star_id,label\nTIC 1,spb\n", b"star_id,teff\nTIC 1,4800\n", b"\xff\x00" * 99):
+        path.write_bytes(theirs)
+        with pytest.raises(UsageError, match="not overwritten"):
+            write_table(sample(), path)
+        assert path.read_bytes() == theirs
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_any_file_name_comes_back(tmp_path, suffix):
+    paths = [os.fsdecode(b"/caf\xe9.csv"), "/a\\b.csv", "/caf\\udce9.csv", "/\\u005c\\" + os.fsdecode(b"\xff"), "/π%41"]
+    write_table(as_frame([row_of(star_id="a", files=join_files(paths))]), tmp_path / f"out{suffix}")
+    assert files_of(read_results(tmp_path / f"out{suffix}").iloc[0]) == paths
+
+
 def test_paths_may_hold_the_separator():
     paths = ["/a;b/c.fits", "s3://d/e;;.fits", "/f.csv"]
     assert files_of({"files": join_files(paths)}) == paths
@@ -188,10 +242,10 @@ def test_paths_may_hold_the_separator():
 
 def test_the_terminal_table_is_aligned_and_inert():
     rows = [
-        line(star_id="TIC 1", status="ok", class_name="solar_like", probability=0.987, flags="no_teff;short"),
-        line(star_id="bad\x1b[2J", status="error", message="bad.fits: empty"),
+        row_of(star_id="TIC 1", status="ok", class_name="solar_like", probability=0.987, flags="no_teff;short"),
+        row_of(star_id="bad\x1b[2J", status="error", message="bad.fits: empty"),
     ]
-    assert list(readable_lines(LAYOUT, rows)) == [
+    assert list(readable_lines([as_arrow(rows)])) == [
         "star        class       prob  notes",
         "TIC 1       solar_like  0.99  no_teff, short",
         "bad\\x1b[2J  error             bad.fits: empty",
@@ -200,7 +254,7 @@ def test_the_terminal_table_is_aligned_and_inert():
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (path := tmp_path / "out.csv").write_text("old")
-    with pytest.raises(ZeroDivisionError), replacing(path) as draft:
+    with pytest.raises(ZeroDivisionError), replacing(path, CACHED) as draft:
         draft.write_text("half")
         raise ZeroDivisionError
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fliperclass.errors import UsageError
 from fliperclass.inputs import ReadOptions
+from fliperclass.kernel_cache import PACKAGE
 from fliperclass.known import CATALOG_COLUMNS, checked_teff
 from fliperclass.models import DEFAULT_MODEL, SHIPPED_MODELS, Model, load_model
 from fliperclass.models.files import ModelLike
@@ -69,7 +70,9 @@ class Settings:
     def fingerprint(self) -> str:
         """Equal for two runs only if they give equal rows: a hash of all that is held here, however it was given."""
         digest = hashlib.sha256()
-        for source in sorted(Path(__file__).parents[1].rglob("*.py")):  # a version's number may outlast a change
+        for source in sorted(
+            [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.json")]
+        ):  # a version's number may outlast a change
             digest.update(source.read_bytes())
         pickler = pickle.Pickler(SimpleNamespace(write=digest.update), protocol=5)  # never stored, and never loaded
         pickler.fast = True  # values count, not which of them are one object

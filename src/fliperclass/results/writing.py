@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -141,9 +142,12 @@ def _write_fits(path: Path, rows: Rows) -> None:
         fits[0].header.update({FITS_FORMAT_KEY: FORMAT, "CREATOR": CREATOR})
         cards: dict[str, Any] = {}
         for number, column in enumerate(rows.columns, 1):
-            cards |= {f"TNULL{number}": _fits_null(column)} if column.kind is int else {}
+            cards |= {f"XNULL{number}": _fits_null(column)} if column.kind is int else {}
             cards[f"TCOMM{number}"] = quote(column.meaning, _FITS_SAFE)
         fits[1].header.update(cards)
+    # rustfits reads TNULL, but has no call that writes it. So far the file holds nothing but its headers.
+    path.write_bytes(re.sub(rb"XNULL(?=[\d ]{3}= )", b"TNULL", path.read_bytes()))
+    with rustfits.FITS(path, "r+") as fits:
         for part in rows.parts():
             fits[1].append({key: _fits_values(part[column.name], column, widths) for key, column in named.items()})
 
