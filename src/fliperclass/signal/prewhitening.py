@@ -4,6 +4,7 @@ One FFT proposes many peaks. Each is then fitted on the true times, strongest fi
 the time that its turn comes.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import quantile, sample
+from fliperclass.signal.robust import mean_square, quantile, sample
 from fliperclass.signal.sampling import grid_places
 from fliperclass.signal.sinusoid import highest_bin, improve, refine, subtract
 from fliperclass.signal.transform import grid_size
@@ -21,6 +22,8 @@ _NOISE_BINS = 32  # the noise is a median over this many independent frequencies
 _NOISE_REACH = 0.2  # over this share of the frequency, if that is more
 _RANGE_A_ROUND = 0.03  # in power; weaker peaks wait until the stronger ones' side lobes are gone
 _MOST_HARMONICS = 16
+_MOST_SWEEPS = 20
+_SETTLED = 0.997  # refitting ends when a sweep leaves this share of the variance
 _PRECISION = 3e-6  # of the largest amplitude: the rounding of single precision, for curves without noise
 _MEAN_AMPLITUDE = 1.0645  # over the median amplitude, in Gaussian noise: sqrt(π / (4 ln 2))
 
@@ -50,6 +53,7 @@ def prewhiten(
     lowest_per_day: float = 0.0,
     highest_per_day: float = np.inf,
     most: int = 100,
+    without_trend: Callable[[Floats], Floats] | None = None,
 ) -> Sinusoids:
     """Subtract sinusoids until no peak stands above the noise around it.
 
@@ -68,19 +72,25 @@ def prewhiten(
         The range to search.
     most : int
         The largest number of sinusoids.
+    without_trend : function, optional
+        Applied to the residual before each round. A trend that is fitted only once takes up some of every strong
+        sinusoid, and leaves false slow peaks.
     """
     span_d, origin_d = time_d[-1] - time_d[0], float(time_d.mean())
     places, strays = grid_places(time_d, step_d)
     finer = 3 if strays else 1  # times off the grid are rounded to a third of a step
     if strays:
         places = grid_places(time_d, step_d / finer)[0]
-    size = grid_size(2 * places[-1] + 2)
+    oversampling = 2 if len(time_d) * step_d > 0.7 * span_d else 4  # long gaps raise aliases beside each peak
+    size = grid_size(oversampling * places[-1] + 2)
     step_per_day = finer / (size * step_d)
     first, last = max(1, int(lowest_per_day / step_per_day)), int(min(highest_per_day / step_per_day, size / finer / 2))
     residual, series = flux_ppm - flux_ppm.mean(), np.zeros(size, np.float32)
     terms, count = np.zeros((most, 3)), 0
     resolution_bins = 1 / (min(span_d, 1.5 * len(time_d) * step_d) * step_per_day)
     while True:
+        if without_trend:
+            residual = without_trend(residual)
         place(places, residual, series)
         power = power_of(fft.rfft(series)[: size // (2 * finer) + 1], (2 / len(time_d)) ** 2)
         noise = noise_power(power, resolution_bins)
@@ -185,8 +195,12 @@ def _take_peaks(
         if improve(time_d, residual, origin_d, term, 0.5 * height):
             improve(time_d, residual, origin_d, term, 0.0)
             count, highest = count + 1, max(highest, height)
-    for row in range(count if count > before else 0):
-        improve(time_d, residual, origin_d, terms[row], 0.0)
+    for _ in range(_MOST_SWEEPS if count > before else 0):  # close pairs settle slowly
+        variance = mean_square(residual)
+        for row in range(count):
+            improve(time_d, residual, origin_d, terms[row], 0.0)
+        if mean_square(residual) > _SETTLED * variance:
+            break
     return count
 
 

@@ -98,7 +98,7 @@ def refine(time_d: Floats, flux: Floats, per_day: float) -> float:
     when, real, imag = np.empty(_BLOCKS), np.empty(_BLOCKS), np.empty(_BLOCKS)
     first = 0
     for block in range(_BLOCKS):
-        end = _first_after(time_d, time_d[0] + span_d * (block + 1) / _BLOCKS)
+        end = first_after(time_d, time_d[0] + span_d * (block + 1) / _BLOCKS)
         times, values = time_d[first:end], flux[first:end]
         total_d = with_cos = with_sin = 0.0
         for i in range(len(times)):
@@ -132,7 +132,7 @@ def _turned_power(when: Floats, real: Floats, imag: Floats, offset_bins: float) 
 
 
 @kernel
-def _first_after(time_d: Floats, limit_d: float) -> int:
+def first_after(time_d: Floats, limit_d: float) -> int:
     low, high = 0, len(time_d)
     while low < high:
         middle = (low + high) // 2

@@ -1,0 +1,168 @@
+"""The list of a star's coherent peaks."""
+
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fliperclass.errors import InputError
+from fliperclass.signal.joining import SAME_CADENCE, even_curve
+from fliperclass.signal.prewhitening import noise_power, prewhiten
+from fliperclass.signal.segment import Segment
+from fliperclass.signal.trend import SLOWEST_D, detrended
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask
+from fliperclass.variability.series import in_sequence, series_of
+
+SNR = 5.0
+MOST_PEAKS = 2000
+_RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
+_LEAST_COVERAGE = 0.4  # across emptier spans, a peak cannot be told from its aliases
+_PARENTS = 5
+_HARMONICS = 30
+_PAIRS = [(n, m) for n in (-2, -1, 1, 2, 3) for m in (-2, -1, 1, 2, 3) if abs(n) + abs(m) <= 4 and max(n, m) > 0]
+
+
+class Peaks(NamedTuple):
+    """Sinusoids, amplitude · cos(2π · frequency_per_day · (t − epoch) + phase), the strongest first.
+
+    Each field is a column with one value per peak: `pandas.DataFrame(peaks._asdict())` makes a table.
+    """
+
+    peak: Integers  # counted from 1
+    frequency: Floats  # µHz
+    frequency_err: Floats
+    frequency_per_day: Floats
+    frequency_per_day_err: Floats
+    amplitude: Floats  # ppm, as observed: a long exposure lowers that of a fast mode
+    amplitude_err: Floats
+    phase: Floats  # radians
+    phase_err: Floats
+    epoch: Floats  # days, on the curve's time scale
+    snr: Floats  # the amplitude over the mean amplitude of the residual spectrum around it
+    resolved: Mask  # False within 1.5 / span of another peak
+    combination: NDArray[np.str_]  # such as 2f1 or f1+f3; empty for an independent peak
+
+
+def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEAKS) -> Peaks:
+    """List a star's coherent peaks, by prewhitening its light curve without eclipses and flares.
+
+    Parameters
+    ----------
+    segments : sequence of Segment
+        All of the star's segments. Of seasons that lie far apart, the one with the most data is used.
+    snr : float
+        The least signal-to-noise ratio, in amplitude.
+    most : int
+        The largest number of peaks.
+
+    Raises
+    ------
+    InputError
+        If there is only a spectrum, which holds no phases.
+    """
+    timed = in_sequence(segments)
+    if not timed:
+        raise InputError("only a spectrum was given, and a list of peaks needs the light curve")
+    cadence_s = _cadence_needed_s(timed, snr)
+    season = _fullest_season([s for s in timed if s.spectrum.cadence_s < (1 + SAME_CADENCE) * cadence_s])
+    curve = even_curve(season, cadence_s, masked=True)
+    time_d, span_d = curve.time_d, curve.time_d[-1] - curve.time_d[0]
+    edges = [0, *np.searchsorted(time_d, [series_of(s).time_d[0] - 0.01 for s in season[1:]]), len(time_d)]
+
+    def without_trends(flux_ppm: Floats) -> Floats:
+        return np.concatenate([detrended(time_d[a:b], flux_ppm[a:b], SLOWEST_D) for a, b in pairwise(edges)])
+
+    slowest_per_day = 2 / min(span_d, SLOWEST_D)
+    found = prewhiten(
+        time_d,
+        curve.flux_ppm,
+        cadence_s / SECONDS_PER_DAY,
+        snr=snr,
+        lowest_per_day=slowest_per_day,
+        most=most,
+        without_trend=without_trends,
+    )
+    order = np.argsort(-found.amplitude_ppm)
+    order = order[(found.amplitude_ppm >= snr * found.noise_ppm)[order]]
+    per_day, amplitude_ppm, noise_ppm = found.per_day[order], found.amplitude_ppm[order], found.noise_ppm[order]
+    # Least squares in the noise around each peak (Montgomery & O'Donoghue 1999).
+    error_ppm = noise_ppm / np.sqrt(np.pi / 2)
+    apart_bins = _nearest(per_day) * span_d
+    error_ppm *= np.maximum(1 / np.maximum(apart_bins, 0.1), 1) ** 2  # close sinusoids trade amplitude and phase
+    error_per_day = error_ppm / (2 * np.pi * amplitude_ppm * time_d.std())
+    return Peaks(
+        peak=np.arange(1, len(order) + 1),
+        frequency=per_day * UHZ_PER_CYCLE_A_DAY,
+        frequency_err=error_per_day * UHZ_PER_CYCLE_A_DAY,
+        frequency_per_day=per_day,
+        frequency_per_day_err=error_per_day,
+        amplitude=amplitude_ppm,
+        amplitude_err=error_ppm,
+        phase=np.arctan2(-found.sin_ppm, found.cos_ppm)[order],
+        phase_err=error_ppm / amplitude_ppm,
+        epoch=np.full(len(order), found.origin_d),
+        snr=amplitude_ppm / noise_ppm,
+        resolved=apart_bins >= _RESOLVED_BINS,
+        combination=_combinations(per_day, error_per_day, span_d),
+    )
+
+
+def _cadence_needed_s(segments: Sequence[Segment], snr: float) -> float:
+    """The slowest of the star's cadences that samples every peak which the faster ones show."""
+    cadences_s = sorted({segment.spectrum.cadence_s for segment in segments})
+    highest_uhz = 0.0
+    for spectrum in (s.calm for s in segments if s.calm.cadence_s < (1 - SAME_CADENCE) * cadences_s[-1]):
+        tall = np.flatnonzero(spectrum.psd > 1.5 * snr**2 * noise_power(spectrum.psd, 1.0))
+        highest_uhz = max(highest_uhz, tall.max(initial=0) * spectrum.step_uhz)
+    return max((cadence_s for cadence_s in cadences_s if 0.4e6 / cadence_s > highest_uhz), default=cadences_s[0])
+
+
+def _fullest_season(segments: Sequence[Segment]) -> Sequence[Segment]:
+    """Cut at the longest gap until enough of the span is covered, keeping the side with more segments."""
+    ends_d = np.array([series_of(segment).time_d[[0, -1]] for segment in segments])
+    if np.ptp(ends_d, axis=1).sum() >= _LEAST_COVERAGE * np.ptp(ends_d):
+        return segments
+    cut = 1 + int(np.argmax(ends_d[1:, 0] - ends_d[:-1, 1]))
+    return max(_fullest_season(segments[:cut]), _fullest_season(segments[cut:]), key=len)
+
+
+def _nearest(per_day: Floats) -> Floats:
+    """The distance from each frequency to the next."""
+    order, nearest = np.argsort(per_day), np.empty(len(per_day))
+    steps = np.diff(per_day[order], prepend=-np.inf, append=np.inf)
+    nearest[order] = np.minimum(steps[1:], steps[:-1])
+    return nearest
+
+
+def _combinations(per_day: Floats, errors: Floats, span_d: float) -> NDArray[np.str_]:
+    """For each peak, the simplest multiple or sum of stronger independent peaks that it matches within three errors.
+
+    Only the strongest few are taken as parents: with more, any frequency would match some sum.
+    """
+    names, orders = [""] * len(per_day), np.full(len(per_day), np.inf)
+    parents: list[int] = []
+    for new in range(len(per_day)):
+        if names[new]:
+            continue
+        parents.append(new)
+        terms = [((new, n),) for n in range(2, (_HARMONICS if len(parents) == 1 else 4) + 1)]
+        terms += [((new, n / 2),) for n in (1, 3, 5, 7) if len(parents) == 1]
+        terms += [((a, n), (b, m)) for a, b in combinations(parents, 2) if b == new for n, m in _PAIRS]
+        for term in terms:
+            sum_per_day = sum(n * per_day[parent] for parent, n in term)
+            variance = sum((n * errors[parent]) ** 2 for parent, n in term) + errors**2
+            order = sum(abs(n) for _, n in term) if len(term) > 1 else 1
+            matches = np.abs(per_day - sum_per_day) < np.minimum(3 * np.sqrt(variance), 0.5 / span_d) + 0.01 / span_d
+            for match in np.flatnonzero(matches & (order < orders)):
+                if match > new:
+                    names[match], orders[match] = _name(term), order
+        if len(parents) == _PARENTS:
+            break
+    return np.array(names, dtype=np.str_)
+
+
+def _name(term: Sequence[tuple[int, float]]) -> str:
+    ordered = sorted(term, key=lambda part: part[1] < 0)
+    return "".join(f"{'-' if n < 0 else '+'}{'' if abs(n) == 1 else f'{abs(n):g}'}f{k + 1}" for k, n in ordered)[1:]
