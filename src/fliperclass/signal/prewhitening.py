@@ -170,12 +170,14 @@ def _take_peaks(
     """One round: add rows of (frequency, a, b) to `terms` from `count` on, refit them all, and return the new count."""
     span_d = time_d[-1] - time_d[0]
     floor = _PRECISION**2 * (terms[0, 1] ** 2 + terms[0, 2] ** 2)
-    bins, heights, found = np.empty(len(power) // 2 + 1, np.int64), np.empty(len(power) // 2 + 1), 0
+    bins, heights, found = np.empty(len(power) // 2 + 1), np.empty(len(power) // 2 + 1), 0
     for k in range(first, min(last + 1, len(power) - 1)):
         if power[k] <= related_snr**2 * max(noise[k], floor) or power[k] <= power[k - 1] or power[k] < power[k + 1]:
             continue
         if power[k] > snr**2 * noise[k] or _is_related(k * step_per_day, terms[:count], span_d):
-            bins[found], heights[found] = k, power[k]
+            below, here, above = np.sqrt(power[k - 1]), np.sqrt(power[k]), np.sqrt(power[k + 1])
+            shift = 0.5 * (above - below) / (2 * here - below - above)  # to the top of a parabola
+            bins[found], heights[found] = k + shift, (here + 0.25 * (above - below) * shift) ** 2
             found += 1
     before, highest = count, 0.0
     while count < len(terms) and found:
@@ -183,13 +185,11 @@ def _take_peaks(
         for c in range(found):
             if heights[c] > heights[best]:
                 best = c
-        k, height = bins[best], heights[best]
+        per_day, height = bins[best] * step_per_day, heights[best]
         found -= 1
         bins[best], heights[best] = bins[found], heights[found]
         if height < _RANGE_A_ROUND * highest:
             break
-        below, above = np.sqrt(power[k - 1]), np.sqrt(power[k + 1])
-        per_day = (k + 0.5 * (above - below) / (2 * np.sqrt(height) - below - above)) * step_per_day
         term = terms[count]
         term[0], term[1], term[2] = per_day, 0.0, 0.0
         if improve(time_d, residual, origin_d, term, 0.5 * height):

@@ -126,9 +126,11 @@ def follow(
             whole = _measure(time_d, flux, width_d, dip[TIME], half_d, dip)
         if not whole:
             missed += events[nearest] >= 0 and area > 12 * area_noise and doubt_d < half_d
-        elif not _ALIKE * area - 2 * area_noise < dip[AREA] < area / _ALIKE + 3 * area_noise:
-            missed += 1
-        elif abs(dip[TIME] - expected_d) > 0.35 * half_d + doubt_d + 2 * timing_d or dip[AREA] < 0.3 * area:
+        elif (
+            not _ALIKE * area - 2 * area_noise < dip[AREA] < area / _ALIKE + 3 * area_noise
+            or abs(dip[TIME] - expected_d) > 0.35 * half_d + doubt_d + 2 * timing_d
+            or dip[AREA] < 0.3 * area
+        ):
             missed += 1
         else:
             dip[CYCLE] = cycle

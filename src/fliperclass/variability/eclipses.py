@@ -1,7 +1,6 @@
 """The ephemeris of a series of eclipses or transits, and what tells a period from its half."""
 
 from collections.abc import Iterator
-from math import hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np

@@ -8,17 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.errors import InputError
-from fliperclass.signal.joining import SAME_CADENCE, even_curve
+from fliperclass.signal.joining import SAME_CADENCE, Stretch, even_curve, seasons, stretch_of
 from fliperclass.signal.prewhitening import noise_power, prewhiten
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask
-from fliperclass.variability.series import in_sequence, series_of
 
 SNR = 5.0
 MOST_PEAKS = 2000
 _RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
-_LEAST_COVERAGE = 0.4  # across emptier spans, a peak cannot be told from its aliases
 _PARENTS = 5
 _HARMONICS = 30
 _PAIRS = [(n, m) for n in (-2, -1, 1, 2, 3) for m in (-2, -1, 1, 2, 3) if abs(n) + abs(m) <= 4 and max(n, m) > 0]
@@ -62,14 +60,14 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
     InputError
         If there is only a spectrum, which holds no phases.
     """
-    timed = in_sequence(segments)
-    if not timed:
+    stretches = [stretch_of(segment, masked=True) for segment in segments if segment.curve is not None]
+    if not stretches:
         raise InputError("only a spectrum was given, and a list of peaks needs the light curve")
-    cadence_s = _cadence_needed_s(timed, snr)
-    season = _fullest_season([s for s in timed if s.spectrum.cadence_s < (1 + SAME_CADENCE) * cadence_s])
-    curve = even_curve(season, cadence_s, masked=True)
+    cadence_s, season = _fullest_season(stretches, snr)
+    curve = even_curve(season, cadence_s)
     time_d, span_d = curve.time_d, curve.time_d[-1] - curve.time_d[0]
-    edges = [0, *np.searchsorted(time_d, [series_of(s).time_d[0] - 0.01 for s in season[1:]]), len(time_d)]
+    starts_d = [stretch.time_d[0] for stretch in season[1:] if stretch.time_d is not None]
+    edges = [0, *np.searchsorted(time_d, starts_d), len(time_d)]
 
     def without_trends(flux_ppm: Floats) -> Floats:
         return np.concatenate([detrended(time_d[a:b], flux_ppm[a:b], SLOWEST_D) for a, b in pairwise(edges)])
@@ -109,23 +107,20 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
     )
 
 
-def _cadence_needed_s(segments: Sequence[Segment], snr: float) -> float:
-    """The slowest of the star's cadences that samples every peak which the faster ones show."""
-    cadences_s = sorted({segment.spectrum.cadence_s for segment in segments})
-    highest_uhz = 0.0
-    for spectrum in (s.calm for s in segments if s.calm.cadence_s < (1 - SAME_CADENCE) * cadences_s[-1]):
-        tall = np.flatnonzero(spectrum.psd > 1.5 * snr**2 * noise_power(spectrum.psd, 1.0))
-        highest_uhz = max(highest_uhz, tall.max(initial=0) * spectrum.step_uhz)
-    return max((cadence_s for cadence_s in cadences_s if 0.4e6 / cadence_s > highest_uhz), default=cadences_s[0])
+def _fullest_season(stretches: Sequence[Stretch], snr: float) -> tuple[float, list[Stretch]]:
+    """The cadence and the stretches of the longest season that samples every peak which the faster cadences show."""
+    slowest_s, highest_uhz = max(stretch.spectrum.cadence_s for stretch in stretches), 0.0
+    for spectrum, _, _ in stretches:
+        if spectrum.cadence_s < (1 - SAME_CADENCE) * slowest_s:
+            tall = np.flatnonzero(spectrum.psd > 1.5 * snr**2 * noise_power(spectrum.psd, 1.0))
+            highest_uhz = max(highest_uhz, 1.25 * tall.max(initial=0) * spectrum.step_uhz)
 
+    def merit(season: tuple[float, list[int]]) -> tuple[float, float]:
+        spectra = [stretches[place].spectrum for place in season[1]]
+        return min(round(0.5e6 / season[0]), highest_uhz), sum(each.span_d * each.duty for each in spectra)
 
-def _fullest_season(segments: Sequence[Segment]) -> Sequence[Segment]:
-    """Cut at the longest gap until enough of the span is covered, keeping the side with more segments."""
-    ends_d = np.array([series_of(segment).time_d[[0, -1]] for segment in segments])
-    if np.ptp(ends_d, axis=1).sum() >= _LEAST_COVERAGE * np.ptp(ends_d):
-        return segments
-    cut = 1 + int(np.argmax(ends_d[1:, 0] - ends_d[:-1, 1]))
-    return max(_fullest_season(segments[:cut]), _fullest_season(segments[cut:]), key=len)
+    cadence_s, places = max(seasons(stretches, max(highest_uhz, 1.0)), key=merit)
+    return cadence_s, [stretches[place] for place in places]
 
 
 def _nearest(per_day: Floats) -> Floats:

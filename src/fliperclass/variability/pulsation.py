@@ -14,7 +14,7 @@ from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, Floats
 from fliperclass.variability.frequency import common_frequency, harmonics, strongest_peak
 from fliperclass.variability.result import NO_PERIOD, Period
-from fliperclass.variability.series import Part, in_sequence, mean_psd, seasons, series_of
+from fliperclass.variability.series import Part, in_sequence, mean_psd, parts_of, series_of
 
 
 class Band(NamedTuple):
@@ -99,7 +99,7 @@ def _slow_period(segments: Sequence[Segment], band: Band) -> Period:
     if not segments:
         return NO_PERIOD
     series = series_of(*segments)
-    parts: list[Part] = [(time_d, flux - flux.mean()) for time_d, flux in seasons(*series[:2], np.inf)]
+    parts: list[Part] = [(time_d, flux - flux.mean()) for time_d, flux in parts_of(*series[:2], np.inf)]
     time_d, flux_ppm = max(parts, key=lambda part: len(part[0]))
     span_d = time_d[-1] - time_d[0]
     size = grid_size(2 * span_d / series.width_d + 2)

@@ -23,7 +23,7 @@ from fliperclass.signal.transform import grid_size
 from fliperclass.signal.trend import detrended
 from fliperclass.units import Floats
 from fliperclass.variability.result import NO_PERIOD, Period
-from fliperclass.variability.series import seasons, series_of
+from fliperclass.variability.series import parts_of, series_of
 
 WEIGHTS = Path(__file__).with_name("rotation.json")
 SAME_PERIOD = 0.1
@@ -77,7 +77,7 @@ def candidates(segments: Sequence[Segment]) -> Candidates:
     outside = events_ppm == 0
     if 2 * np.count_nonzero(outside) > len(outside):
         time_d, flux_ppm = compress(time_d, outside), compress(flux_ppm, outside)
-    parts = seasons(time_d, flux_ppm, _LONGEST_PART_D)
+    parts = parts_of(time_d, flux_ppm, _LONGEST_PART_D)
     length_d = max(float(times[-1] - times[0]) for times, _ in parts)
     size = grid_size(2 * length_d / width_d + 4)
     grids = np.zeros((len(parts), 2, size), np.float32)

@@ -54,7 +54,7 @@ def binned_part(segment: Segment) -> Part:
     return time_d, detrended(time_d, flux_ppm, SLOWEST_D)
 
 
-def seasons(time_d: Floats, flux_ppm: Floats, longest_d: float) -> list[Part]:
+def parts_of(time_d: Floats, flux_ppm: Floats, longest_d: float) -> list[Part]:
     """The curve, cut at its long gaps and then into equal parts that are no longer than `longest_d`."""
     if time_d[-1] - time_d[0] < min(longest_d, 2 * _LONGEST_GAP_IN_SEASON_D):
         return [(time_d, flux_ppm)]
