@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fliperclass.atomic import check_writable, replacing
+from fliperclass.atomic import OutputKind, check_writable, replacing
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import ReadOptions
 from fliperclass.inputs.ids import file_name
@@ -55,7 +55,7 @@ def write_peaks(
     inputs: Any, output: Path, options: ReadOptions, *, snr: float, jobs: int | None, report: Callable[[str], None]
 ) -> Counts:
     """Write a row for each peak of each star. A file that cannot be used is reported, and the others go on."""
-    write, kind = writer_for(output), table_kind(COLUMNS)
+    write, kind = writer_for(output), OutputKind("an earlier table of peaks", _is_peak_table)
     check_writable(output, kind)
     schema, batches, count, problems = schema_of(COLUMNS), [], 0, 0
     for star_id, found, messages in ordered_map(partial(_list, snr=snr), stars(inputs, options), jobs):
@@ -71,6 +71,11 @@ def write_peaks(
     with replacing(output, kind) as draft:
         write(draft, Rows(COLUMNS, lambda: (table.slice(row, PART_ROWS) for row in range(0, len(table), PART_ROWS))))
     return Counts(count, len(table), problems)
+
+
+def _is_peak_table(path: Path) -> bool:
+    """Any table of ours may replace a result table, but that would lose a whole run to a slip in a file's name."""
+    return table_kind(COLUMNS).recognises(path) and not table_kind(()).recognises(path)
 
 
 def _list(star: StarData, snr: float) -> Listed:

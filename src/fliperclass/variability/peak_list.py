@@ -17,7 +17,7 @@ from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Inte
 SNR = 5.0
 MOST_PEAKS = 2000
 _RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
-_PARENTS = 5
+_PARENTS_OF_SUMS, _PARENTS = 5, 12
 _HARMONICS = 30
 _PAIRS = [(n, m) for n in (-2, -1, 1, 2, 3) for m in (-2, -1, 1, 2, 3) if abs(n) + abs(m) <= 4 and max(n, m) > 0]
 
@@ -142,9 +142,9 @@ def _combinations(per_day: Floats, errors: Floats, span_d: float) -> NDArray[np.
         if names[new]:
             continue
         parents.append(new)
-        terms = [((new, n),) for n in range(2, (_HARMONICS if len(parents) == 1 else 4) + 1)]
+        terms = [((new, n),) for n in range(2, (_HARMONICS if len(parents) == 1 else 3) + 1)]
         terms += [((new, n / 2),) for n in (1, 3, 5, 7) if len(parents) == 1]
-        terms += [((a, n), (b, m)) for a, b in combinations(parents, 2) if b == new for n, m in _PAIRS]
+        terms += [((a, n), (b, m)) for a, b in combinations(parents[:_PARENTS_OF_SUMS], 2) if b == new for n, m in _PAIRS]
         for term in terms:
             sum_per_day = sum(n * per_day[parent] for parent, n in term)
             variance = sum((n * errors[parent]) ** 2 for parent, n in term) + errors**2
