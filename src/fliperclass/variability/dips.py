@@ -8,8 +8,9 @@ from fliperclass.signal.sinusoid import first_after
 from fliperclass.units import Floats
 
 # The columns of a table of dips.
-TIME, DEPTH, AREA, SPREAD, HALF, CYCLE = range(6)
-_COLUMNS = 6
+TIME, DEPTH, AREA, SPREAD, HALF, CYCLE, WEIGHT = range(7)
+_COLUMNS = 7
+_ROUGH = 0.03  # the weight of a dip that lacks a bin
 _ALIKE = 0.6  # the least ratio of two eclipses of one series
 _FURTHEST_GUESS = 0.15  # of a period: beyond this error, cycles cannot be counted
 
@@ -30,10 +31,9 @@ def _measure(time_d: Floats, flux: Floats, width_d: float, centre_d: float, half
         left_d, left = left_d + time_d[i] / (first - before), left + flux[i] / (first - before)
     for i in range(end, after):
         right_d, right = right_d + time_d[i] / (after - end), right + flux[i] / (after - end)
-    depth = area = moment = squares = 0.0
+    depth = area = moment = squares = step_d = 0.0
     for i in range(first, end):
-        if max(time_d[i + 1] - time_d[i], time_d[i] - time_d[i - 1]) > max(1.5 * width_d, 0.45 * half_d):
-            return False
+        step_d = max(step_d, time_d[i + 1] - time_d[i], time_d[i] - time_d[i - 1])
         lost = left + (right - left) * (time_d[i] - left_d) / (right_d - left_d) - flux[i]
         weight, since_d = 0.5 * lost * (time_d[i + 1] - time_d[i - 1]), time_d[i] - centre_d
         depth, area = max(depth, lost), area + weight
@@ -41,7 +41,8 @@ def _measure(time_d: Floats, flux: Floats, width_d: float, centre_d: float, half
     shift_d = min(max(moment / area, -half_d), half_d) if area > 0 else 0.0
     dip[TIME], dip[DEPTH], dip[AREA], dip[HALF] = centre_d + shift_d, depth, area, half_d
     dip[SPREAD] = np.sqrt(max(squares / area - shift_d * shift_d, 0.0)) if area > 0 else 0.0
-    return True
+    dip[WEIGHT] = 1.0 if step_d < max(1.5 * width_d, 0.3 * half_d) else _ROUGH
+    return step_d < max(1.5 * width_d, 0.75 * half_d)
 
 
 @kernel
@@ -97,14 +98,15 @@ def follow(
     period_d: float,
     error_d: float,
     area_noise: float,
-) -> tuple[Floats, int, float]:
+) -> tuple[Floats, int, int, float]:
     """Look for a dip like `seed` at every period before and after it, mending the period on the way.
 
-    Returns a table of those found, the number that should have shown and did not, and the period.
+    Returns a table of those found, the number seen only in part, the number that should have shown and did not,
+    and the period.
     """
     half_d, area = seed[HALF], seed[AREA]
     first, last = int((time_d[0] - seed[TIME]) / period_d) - 1, int((time_d[-1] - seed[TIME]) / period_d) + 1
-    found, count, missed = np.empty((min(last - first + 2, len(flux)), _COLUMNS)), 0, 0
+    found, count, partial, missed = np.empty((min(last - first + 2, len(flux)), _COLUMNS)), 0, 0, 0
     timing_d = 0.001 + half_d * (0.01 + area_noise / area)
     weight = (timing_d / error_d) ** 2  # of the period so far, as a sum of squared cycles
     for turn in range(2 * max(last, -first) + 1):
@@ -125,19 +127,18 @@ def follow(
         if whole and dip[AREA] > 5 * area_noise:
             whole = _measure(time_d, flux, width_d, dip[TIME], half_d, dip)
         if not whole:
+            partial += events[nearest] < -0.5 * seed[DEPTH]
             missed += events[nearest] >= 0 and area > 12 * area_noise and doubt_d < half_d
-        elif (
-            not _ALIKE * area - 2 * area_noise < dip[AREA] < area / _ALIKE + 3 * area_noise
-            or abs(dip[TIME] - expected_d) > 0.35 * half_d + doubt_d + 2 * timing_d
-            or dip[AREA] < 0.3 * area
-        ):
+            continue
+        alike = max(_ALIKE * area - 2 * area_noise, 0.3 * area) < dip[AREA] < area / _ALIKE + 3 * area_noise
+        if not alike or abs(dip[TIME] - expected_d) > 0.35 * half_d + doubt_d + 2 * timing_d:
             missed += 1
         else:
             dip[CYCLE] = cycle
             count += 1
             weight += cycle * cycle
             period_d += cycle * (dip[TIME] - expected_d) / weight
-    return found[:count], missed, period_d
+    return found[:count], partial, missed, period_d
 
 
 @kernel

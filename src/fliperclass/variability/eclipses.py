@@ -1,6 +1,7 @@
 """The ephemeris of a series of eclipses or transits, and what tells a period from its half."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,11 @@ import numpy as np
 from fliperclass.compiled import kernel
 from fliperclass.units import Floats
 from fliperclass.variability import dips
-from fliperclass.variability.dips import AREA, CYCLE, DEPTH, HALF, SPREAD, TIME
+from fliperclass.variability.dips import AREA, CYCLE, DEPTH, HALF, SPREAD, TIME, WEIGHT
 from fliperclass.variability.series import Series
 
 _NEIGHBOURS = 4
+_LEAST_SNR = 7.0  # of a whole series
 _MOST_CYCLES_BETWEEN = 200
 
 
@@ -47,6 +49,7 @@ class _Trial(NamedTuple):
     score: float
     period_d: float
     found: Floats
+    seen: int  # with those that a gap cuts short
 
 
 def find_eclipses(series: Series, table: Floats) -> Eclipses | None:
@@ -60,7 +63,7 @@ def find_eclipses(series: Series, table: Floats) -> Eclipses | None:
         response, noise = dips.box_response(series.time_d, series.flux_ppm, series.width_d, 0.6 * seed[HALF])
         area_noise = 1.6 * seed[HALF] * noise
         trials = _trials(series, table, rows, number, area_noise)
-        if trials:
+        if trials and trials[0].found[:, AREA].sum() > _LEAST_SNR * area_noise * len(trials[0].found) ** 0.5:
             return _describe(series, trials, response, noise, area_noise)
     return None
 
@@ -71,9 +74,9 @@ def _trials(series: Series, table: Floats, rows: list[list[float]], number: int,
     for period_d, error_d in _intervals(rows, number, area_noise):
         if any(_is_multiple(period_d, 2 * error_d, trial) for trial in trials):
             continue
-        found, missed, period_d = dips.follow(*series, seed, period_d, error_d, area_noise)
+        found, partial, missed, period_d = dips.follow(*series, seed, period_d, error_d, area_noise)
         if len(found) >= 2 and missed <= 0.25 * (len(found) - 2):
-            trials.append(_Trial(len(found) - 2 * missed, period_d, found))
+            trials.append(_Trial(len(found) + partial - 2 * missed, period_d, found, len(found) + partial))
     if len(trials) > 1:
         trials = [trial._replace(score=trial.score + _others(series, table, trial, area_noise)) for trial in trials]
     return sorted(trials, key=lambda trial: (-trial.score, -trial.period_d))
@@ -82,7 +85,7 @@ def _trials(series: Series, table: Floats, rows: list[list[float]], number: int,
 def _is_multiple(period_d: float, error_d: float, trial: _Trial) -> bool:
     """Whether a period can add nothing to a trial. Twice its period can, if it missed dips: they may alternate."""
     multiple = round(period_d / trial.period_d)
-    if multiple == 2 and trial.score < len(trial.found):
+    if multiple == 2 and trial.score < trial.seen:
         return False
     return multiple > 0 and abs(period_d - multiple * trial.period_d) < error_d + 0.3 * trial.found[0, HALF] * (
         multiple > 1
@@ -94,9 +97,10 @@ def _intervals(rows: list[list[float]], number: int, area_noise: float) -> Itera
     seed = rows[number]
     near = rows[max(number - 3 * _NEIGHBOURS, 0) : number + 3 * _NEIGHBOURS]
     alike = [row for row in near if row is not seed and abs(row[DEPTH] / seed[DEPTH] - 1.05) < 0.45]
+    usual_d = min(after[TIME] - before[TIME] for before, after in pairwise(near)) + seed[HALF]
     timing_d = 0.003 + seed[HALF] * (0.03 + area_noise / seed[AREA])
     for apart_d in sorted(abs(row[TIME] - seed[TIME]) for row in alike)[:_NEIGHBOURS]:
-        most = 3 if len(rows) > 8 and apart_d < 10 else _MOST_CYCLES_BETWEEN
+        most = 2 + int(apart_d / usual_d) if len(rows) > 8 else _MOST_CYCLES_BETWEEN
         for cycles in range(min(int(apart_d / (2.5 * seed[HALF])), most), 0, -1):
             yield apart_d / cycles, timing_d / cycles
 
@@ -109,8 +113,8 @@ def _others(series: Series, table: Floats, trial: _Trial, area_noise: float) -> 
         return 0.0
     seed = others[np.argmax(others[:, DEPTH])]
     error_d = 0.03 * seed[HALF] / np.abs(trial.found[:, CYCLE]).max()
-    found, missed, _ = dips.follow(*series, seed, trial.period_d, error_d, area_noise)
-    return 0.5 * max(len(found) - 3 * missed, -1) if seed[AREA] > 8 * area_noise else 0.0
+    found, partial, missed, _ = dips.follow(*series, seed, trial.period_d, error_d, area_noise)
+    return 0.5 * max(len(found) + partial - 3 * missed, -1) if seed[AREA] > 8 * area_noise else 0.0
 
 
 def _describe(series: Series, trials: list[_Trial], response: Floats, noise: float, area_noise: float) -> Eclipses:
@@ -124,7 +128,7 @@ def _describe(series: Series, trials: list[_Trial], response: Floats, noise: flo
     first = min(depth, area / (1.2 * half_d))  # as the box sees it
     rivals = [t for t in trials[1:] if t.score > trials[0].score - 0.5 and abs(t.period_d / interval_d - 1) > 0.002]
     return Eclipses(
-        *(interval_d, error_d, epoch_d, len(found), depth, area, spread_d, half_d, alternation, ratio_error),
+        *(interval_d, error_d, epoch_d, trials[0].seen, depth, area, spread_d, half_d, alternation, ratio_error),
         *(second / (error + 1e-9) + 1.5 * (phase == 0.5), second / first, error / first, coverage, not rivals),
     )
 
@@ -138,23 +142,20 @@ def _ephemeris(
     means, counts = np.zeros((2, found.shape[1])), np.zeros(2)
     for row in range(count):
         odd = int(found[row, CYCLE]) % 2
-        counts[odd] += 1
+        counts[odd] += found[row, WEIGHT]
         for column in range(found.shape[1]):
-            means[odd, column] += (found[row, column] - means[odd, column]) / counts[odd]
+            means[odd, column] += (found[row, column] - means[odd, column]) * found[row, WEIGHT] / counts[odd]
+    share = counts[1] / (counts[0] + counts[1])
     # Each of the two sets has its own zero point, so an eccentric pair of like stars gets its true period.
-    apart = 1.0 if count > 2 else 0.0
-    all_cycle = (counts[0] * means[0, CYCLE] + counts[1] * means[1, CYCLE]) / count
-    all_time = (counts[0] * means[0, TIME] + counts[1] * means[1, TIME]) / count
-    lever = product = 0.0
+    cycles_apart, days_apart = means[1, CYCLE] - means[0, CYCLE], means[1, TIME] - means[0, TIME]
+    across = counts[0] * share * (1.0 if counts[0] + counts[1] < 2.5 else 1e-3)
+    lever, product = across * cycles_apart**2, across * cycles_apart * days_apart
     for row in range(count):
         mean = means[int(found[row, CYCLE]) % 2]
-        cycles = found[row, CYCLE] - (mean[CYCLE] if apart else all_cycle)
-        lever, product = (
-            lever + cycles * cycles,
-            product + cycles * (found[row, TIME] - (mean[TIME] if apart else all_time)),
-        )
-    interval_d = product / lever
-    area = (counts[0] * means[0, AREA] + counts[1] * means[1, AREA]) / count
+        cycles = found[row, CYCLE] - mean[CYCLE]
+        lever += found[row, WEIGHT] * cycles * cycles
+        product += found[row, WEIGHT] * cycles * (found[row, TIME] - mean[TIME])
+    interval_d, area = product / lever, means[0, AREA] + share * (means[1, AREA] - means[0, AREA])
     half_d, relative = found[0, HALF], area_noise / area
     alternation, error_d, ratio_error = 0.0, 0.0, np.inf
     for column in (TIME, AREA, SPREAD):
@@ -168,13 +169,14 @@ def _ephemeris(
         squares = 2 * expected * expected
         for row in range(count):
             mean = means[int(found[row, CYCLE]) % 2]
-            squares += (found[row, column] - mean[column] - slope * (found[row, CYCLE] - mean[CYCLE])) ** 2
+            misfit = found[row, column] - mean[column] - slope * (found[row, CYCLE] - mean[CYCLE])
+            squares += found[row, WEIGHT] * misfit * misfit
         scatter = np.sqrt(squares / max(count - (column == TIME), 2))
         if column == TIME:
             error_d = scatter / np.sqrt(lever)
-        if counts[1] > 0 and (column != TIME or count > 2):
+        if counts[1] > 0 and (column != TIME or counts[0] + counts[1] > 2.5):
             error = scatter * np.sqrt(1 / counts[0] + 1 / counts[1])
-            difference = means[0, column] - means[1, column] - slope * (means[0, CYCLE] - means[1, CYCLE])
+            difference = means[1, column] - means[0, column] - slope * cycles_apart
             alternation = max(alternation, abs(difference) / error)
             ratio_error = error / area if column == AREA else ratio_error
     deeper = means[1 if means[1, DEPTH] > means[0, DEPTH] else 0]

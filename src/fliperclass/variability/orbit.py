@@ -6,9 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fliperclass.lightcurve import LightCurve
+from fliperclass.signal.joining import transformed
 from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import highest_bin
+from fliperclass.signal.systematics import without_drifts, without_transients
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 from fliperclass.variability.dips import DEPTH, find_dips
 from fliperclass.variability.eclipses import Eclipses, find_eclipses
 from fliperclass.variability.frequency import Harmonics, common_frequency, harmonics
@@ -19,6 +23,9 @@ _SURE_ODDS = 2.0
 _CROWDED = 0.09  # dips per bin, beyond which they are not resolved
 _SPOTS_PER_DAY = 2.0
 _LEAST_SNR = 12.0
+_FASTEST_PER_DAY, _SLOW_PER_DAY = 24.0, 0.18
+_DRIFTS_UHZ = 1.6
+_WANDER = 2.2  # spots shift the phase of tides, so Kepler's periods scatter by this many formal errors
 _SHORTEST_CONTACT_D = 0.18  # main-sequence stars cannot orbit faster (Rucinski 1992 finds the cutoff at 0.22 d)
 
 
@@ -26,11 +33,21 @@ def orbital_period(segments: Sequence[Segment]) -> Period:
     series = series_of(*segments)
     table = find_dips(*series)
     eclipses = find_eclipses(series, table) if len(table) < _CROWDED * len(series.time_d) else None
-    if eclipses and eclipses.half_d < 0.25 * eclipses.interval_d and eclipses.count > 0.3 * len(table):
+    if eclipses and _is_detached(eclipses, table):
         # What look like brief eclipses may be the sharp minima of a contact binary.
-        tides = _from_tides(segments, 0.0, 0.2) if eclipses.half_d < 0.05 else NO_PERIOD
+        tides = _from_tides(_tides(segments), 0.2) if eclipses.half_d < 0.05 else NO_PERIOD
         return tides or _from_eclipses(eclipses, segments)
-    return _from_tides(segments, table[:, DEPTH].max(initial=0.0), 0.75)
+    deepest_ppm = table[:, DEPTH].max(initial=0.0)
+    return _from_tides(_tides(segments), 0.5, deepest_ppm) or _from_tides(
+        _tides_under_drifts(segments), 0.7, deepest_ppm
+    )
+
+
+def _is_detached(eclipses: Eclipses, table: Floats) -> bool:
+    """Whether the dips are distinct, and are not just a few among many as deep."""
+    as_deep = np.count_nonzero(table[:, DEPTH] > 0.7 * eclipses.depth_ppm)
+    widest = 0.25 if eclipses.count > 2 else 0.1
+    return eclipses.half_d < widest * eclipses.interval_d and eclipses.count > 0.3 * as_deep
 
 
 def _from_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> Period:
@@ -38,7 +55,9 @@ def _from_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> Period:
     if 0.003 < odds < 300:
         odds *= _odds_between_eclipses(eclipses, segments)
     # Two dips alone may be a primary and a secondary at any phase.
-    enough = eclipses.count > 2 or (eclipses.has_secondary and not eclipses.alternates)
+    enough = eclipses.count > 2 or (
+        eclipses.has_secondary and eclipses.secondary_ratio < 1.3 and not eclipses.alternates
+    )
     if not (eclipses.unique and enough) or 1 / _SURE_ODDS < odds < _SURE_ODDS:
         return NO_PERIOD
     cycles = 2 if odds > 1 else 1
@@ -69,22 +88,43 @@ def _odds_between_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> f
     return 1.0
 
 
-def _from_tides(segments: Sequence[Segment], deepest_ppm: float, most_left: float) -> Period:
-    """From the strongest sinusoid, if it explains the dips and leaves no more than a share of the variance."""
-    psd, step_per_day = mean_psd([segment.spectrum for segment in segments], 24.0)
-    slow = int(_SPOTS_PER_DAY / step_per_day)
+def _tides(segments: Sequence[Segment]) -> list[Harmonics]:
+    """The strongest sinusoid and its harmonics, in each segment."""
+    per_day = _strongest_per_day(*mean_psd([segment.spectrum for segment in segments], _FASTEST_PER_DAY))
+    return [harmonics(binned_part(segment), per_day, 3) for segment in segments]
+
+
+def _tides_under_drifts(segments: Sequence[Segment]) -> list[Harmonics]:
+    """The same without systematics, whose removal costs time and would weaken slow tides."""
+    parts, spectra = [], []
+    for time_d, flux_ppm, _, width_d in map(series_of, segments):
+        rest_ppm = without_transients(without_drifts(time_d, flux_ppm, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d)
+        parts.append((time_d, rest_ppm))
+        spectra.append(transformed(LightCurve.from_ppm(time_d, rest_ppm), width_d * SECONDS_PER_DAY))
+    per_day = _strongest_per_day(*mean_psd(spectra, _FASTEST_PER_DAY))
+    return [harmonics(part, per_day, 3) for part in parts] if per_day * UHZ_PER_CYCLE_A_DAY > 2 * _DRIFTS_UHZ else []
+
+
+def _strongest_per_day(psd: Floats, step_per_day: float) -> float:
+    slow = min(int(_SPOTS_PER_DAY / step_per_day), len(psd))
     psd[:slow] *= np.arange(slow) / slow  # spots and drifts count for less
-    per_day = highest_bin(psd, 1) * step_per_day
-    fits = [harmonics(binned_part(segment), per_day, 3) for segment in segments]
+    return highest_bin(psd, 1) * step_per_day
+
+
+def _from_tides(fits: Sequence[Harmonics], most_left: float, deepest_ppm: float = 0.0) -> Period:
+    """The period, if the fits explain the deepest dip and leave no more than a share of the variance."""
+    if not fits:
+        return NO_PERIOD
     per_day, error = common_frequency(fits)
     fit = sorted(fits, key=lambda fit: fit.left)[(len(fits) - 1) // 2]
+    if per_day < _SLOW_PER_DAY:  # over so few cycles, spots and drifts pass for tides
+        most_left = 0.15 * (per_day * len(fits) > _SLOW_PER_DAY)
+    in_contact = per_day > 3 and fit.left < 0.3  # then a deeper dip is the instrument's
+    explained = fit.left < most_left and (in_contact or deepest_ppm < 2.5 * fit.amplitude_ppm.sum())
     cycles = _cycles_per_orbit(fit)
-    if per_day < 5 * step_per_day:  # over so few cycles, spots and drifts pass for tides
-        most_left = 0.1
-    explained = fit.left < most_left and deepest_ppm < 2.5 * fit.amplitude_ppm.sum()
     if not cycles or not explained or np.linalg.norm(fit.amplitude_ppm[1:] / fit.error_ppm[1:]) < _LEAST_SNR:
         return NO_PERIOD
-    return Period(cycles / per_day, cycles * error / per_day**2, "orbit")
+    return Period(cycles / per_day, cycles * _WANDER * error / per_day**2, "orbit")
 
 
 def _cycles_per_orbit(fit: Harmonics) -> int:

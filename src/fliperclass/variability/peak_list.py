@@ -144,7 +144,9 @@ def _combinations(per_day: Floats, errors: Floats, span_d: float) -> NDArray[np.
         parents.append(new)
         terms = [((new, n),) for n in range(2, (_HARMONICS if len(parents) == 1 else 3) + 1)]
         terms += [((new, n / 2),) for n in (1, 3, 5, 7) if len(parents) == 1]
-        terms += [((a, n), (b, m)) for a, b in combinations(parents[:_PARENTS_OF_SUMS], 2) if b == new for n, m in _PAIRS]
+        terms += [
+            ((a, n), (b, m)) for a, b in combinations(parents[:_PARENTS_OF_SUMS], 2) if b == new for n, m in _PAIRS
+        ]
         for term in terms:
             sum_per_day = sum(n * per_day[parent] for parent, n in term)
             variance = sum((n * errors[parent]) ** 2 for parent, n in term) + errors**2

@@ -22,6 +22,8 @@ class Band(NamedTuple):
 
     lowest: float
     highest: float
+    unmirrored: float = 0.85  # of the Nyquist frequency; a faster peak is as likely to mirror a mode above it
+    fewest_cycles: float = 1.8
 
 
 # Somewhat wider than the ranges of Aerts, Christensen-Dalsgaard & Kurtz 2010, Table A.1.
@@ -31,15 +33,14 @@ BANDS = {
     "gamma_dor": Band(0.25, 5),
     "spb": Band(0.15, 4),
     "roap": Band(55, 330),
-    "sdbv": Band(5, 1100),
+    "sdbv": Band(10, 1100, unmirrored=0.14),
     "rr_lyrae": Band(0.8, 5.5),
     "cepheid": Band(0.005, 4.5),
-    "lpv": Band(0.001, 0.3),
+    "lpv": Band(0.001, 0.3, fewest_cycles=3.5),
 }
 _LEAST_CONTRAST = 20.0  # power over the median around it, which noise passes once in a million frequencies
 _BINNED_PER_DAY = 12.0  # half-hour bins serve for slower modes
-_NEAR_NYQUIST = 0.85
-_FEWEST_CYCLES = 1.8
+_RED_PER_DAY = 0.4  # a slower peak may be the tail of a drift
 _LEAST_EXPLAINED = 0.5  # of the variance, for a slow signal: with few cycles, any drift has a highest peak
 
 
@@ -56,6 +57,9 @@ def pulsation_period(segments: Sequence[Segment], band: Band) -> Period:
     if first >= len(psd) - 2:
         return NO_PERIOD
     k = highest_bin(psd, first)
+    if k * step_per_day < _RED_PER_DAY and psd[:first].max() > psd[k]:
+        first = int(_RED_PER_DAY / step_per_day)
+        k = highest_bin(psd, first)
     per_day, reach = k * step_per_day, max(k // 4, int(2 / step_per_day))
     around = quantile(sample(psd[max(k - reach, 1) : k + reach], 63), 0.5)
     if psd[k] < around * (1 + _LEAST_CONTRAST / sqrt(len(fast))):
@@ -73,7 +77,7 @@ def _may_be_alias(per_day: float, nyquist_per_day: float, band: Band) -> bool:
     """Whether the peak is about as likely to mirror a mode above the Nyquist frequency as to be one itself."""
     if 2 * nyquist_per_day - per_day > band.highest or nyquist_per_day >= band.highest:
         return False
-    return per_day > _NEAR_NYQUIST * nyquist_per_day or nyquist_per_day < 0.15 * band.highest
+    return per_day > band.unmirrored * nyquist_per_day or nyquist_per_day < 2 * band.lowest
 
 
 def _nyquist_per_day(segment: Segment) -> float:
@@ -107,9 +111,11 @@ def _slow_period(segments: Sequence[Segment], band: Band) -> Period:
     on_grid: Floats = np.rint((time_d - time_d[0]) / series.width_d) * series.width_d
     psd = periodogram(on_grid, flux_ppm, series.width_d, size)[: int(band.highest / step_per_day) + 2]
     per_day = highest_bin(psd, 1) * step_per_day
-    fits = [harmonics(part, per_day, 3) for part in parts if (part[0][-1] - part[0][0]) * per_day > _FEWEST_CYCLES]
-    fits = [fit for fit in fits if fit.left < 1 - _LEAST_EXPLAINED]
+    fits = [harmonics(part, per_day, 3) for part in parts if (part[0][-1] - part[0][0]) * per_day > band.fewest_cycles]
+    fits = [
+        fit for fit in fits if fit.left < 1 - _LEAST_EXPLAINED and fit.amplitude_ppm[1] < 0.5 * fit.amplitude_ppm[2]
+    ]
     if not fits:
         return NO_PERIOD
     per_day, error = common_frequency(fits)
-    return Period(1 / per_day, error / per_day**2, "pulsation") if per_day * span_d > _FEWEST_CYCLES else NO_PERIOD
+    return Period(1 / per_day, error / per_day**2, "pulsation") if per_day * span_d > band.fewest_cycles else NO_PERIOD
