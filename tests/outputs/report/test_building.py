@@ -9,8 +9,8 @@ from made_up_results import made_up_table, write_curve
 
 import fliperclass
 from fliperclass import UsageError
-from fliperclass.cli import main
 from fliperclass.classes import CLASSES
+from fliperclass.cli import main
 from fliperclass.outputs.plots.style import looks
 from fliperclass.outputs.report.charts import charts, thinned
 from fliperclass.outputs.report.overview import Overview, cause_of
