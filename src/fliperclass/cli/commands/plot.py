@@ -3,22 +3,24 @@ from typing import Any
 
 import click
 
-from fliperclass.cli.options import catalog_option, model_option, read_options
+from fliperclass.cli.options import catalog_option, jobs_option, model_option, read_options, teff_option
 
 
 @click.command("plot")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("-o", "--output", required=True, metavar="FILE", help="The figure to write: .png, .pdf or .svg.")
 @catalog_option
+@teff_option
 @model_option
 @click.option("--per-file", is_flag=True, help="Draw each file apart, instead of each star.")
+@jobs_option
 @read_options
 def command(paths: tuple[str, ...], output: str, **options: Any) -> None:
     """Classify a star and draw why it got its class.
 
-    Shows the light curve, the power spectrum, the folded curve or the oscillations, the star among the training
-    classes, and the probabilities. With several stars, a PDF gets a page for each, and star.png becomes
-    star_TIC_123.png and so on.
+    Shows the light curve, the power spectrum with its fit, the folded curve, amplitude spectrum or echelle diagram, the
+    star among the training classes, and the probabilities. With several stars, a PDF gets a page for each, and
+    star.png becomes star_TIC_123.png and so on.
 
     \b
     Examples:

@@ -1,19 +1,27 @@
 """Ticks, numbers and thinning for the panels of a star's figure."""
 
-from math import ceil, floor, log10
+from collections.abc import Mapping
+from math import ceil, floor, isfinite, log10
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FixedLocator, FuncFormatter, NullFormatter
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullFormatter
 
 from fliperclass.units import Floats, Integers
+from fliperclass.variability import format_period
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def title(axes: Axes, text: str) -> None:
-    axes.set_title(text, y=1.0, pad=6)  # with `y` given, matplotlib does not measure every tick to place it
+def fixed_ticks(axis: Axis, labels: Mapping[float, str]) -> None:
+    axis.set_major_locator(FixedLocator(list(labels)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: labels.get(value, "")))
+
+
+def round_ticks(axis: Axis, most: int = 5) -> None:
+    """Ticks at round numbers on a linear axis."""
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(round(value, 12), digits=6)))
 
 
 def decades(axis: Axis, low: float, high: float, most: int = 6, plain: bool = False) -> None:
@@ -27,12 +35,17 @@ def decades(axis: Axis, low: float, high: float, most: int = 6, plain: bool = Fa
     axis.set_minor_formatter(NullFormatter())
 
 
-def number(value: float) -> str:
-    """Three significant digits, as a journal would print them."""
-    if value and not 1e-3 <= abs(value) < 1e5:
-        mantissa, power = f"{value:.2e}".split("e")
-        return f"{mantissa}×{_ten_to(int(power))}".replace("-", "−")
-    return f"{float(f'{value:.3g}'):g}".replace("-", "−")
+def number(value: float, digits: int = 3) -> str:
+    """With at most so many significant digits, as a journal would print it."""
+    if value and isfinite(value) and not 1e-3 <= abs(value) < 1e5:
+        mantissa, power = f"{value:.{digits - 1}e}".split("e")
+        return f"{float(mantissa):g}×{_ten_to(int(power))}".replace("-", "−")
+    return f"{float(f'{value:.{digits}g}') + 0:g}".replace("-", "−")
+
+
+def measured(value: float, error: float) -> str:
+    """A value with its error, and with only the digits that the error supports."""
+    return format_period(value, error, with_error=True)
 
 
 def extremes(values: Floats, starts: Integers) -> Integers:

@@ -1,21 +1,22 @@
 """The panels in time: the light curve with what cleaning removed, and the folded curve."""
 
 from collections.abc import Sequence
+from itertools import compress
 from math import ceil
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from fliperclass.lightcurve import LightCurve
-from fliperclass.outputs.plots.axes import extremes, title
+from fliperclass.outputs.plots.axes import extremes, fixed_ticks, measured, round_ticks
+from fliperclass.outputs.plots.panel import Panel
 from fliperclass.outputs.plots.style import ALERT, FAINT, GUIDE, INK
 from fliperclass.signal import Segment
 from fliperclass.units import Floats, Integers
 
-MOST_POINTS = 20_000
+MOST_POINTS = 8_000
 LONGEST_GAP_D, CLOSED_GAP_D = 15.0, 3.0  # a longer gap is drawn this short
-PHASE_BINS = 100
+PHASE_BINS = 20, 150  # the fewest and the most
+MOST_DRIFT = 0.05  # cycles by which the error of a period may shift the points of a fold
 KEPLER_ZERO_D = 2454833.0 - 2457000.0
 
 
@@ -32,15 +33,17 @@ class Timeline:
             self.name = f"Time − {self.origin_d:.0f}"
         elif mission in ("Kepler", "K2") and KEPLER_ZERO_D <= time_d[0] < -1:  # read into TESS's system
             self.origin_d, self.name = KEPLER_ZERO_D, "BJD − 2454833"
+        self.ends_d = time_d[[0, -1]]
         self.starts_d = time_d[np.r_[0, gaps + 1]]
         self.shifts_d = self.origin_d + np.r_[0, np.cumsum(steps[gaps] - CLOSED_GAP_D)]
 
     def __call__(self, time_d: Floats) -> Floats:
         return time_d - self.shifts_d[np.searchsorted(self.starts_d, time_d, side="right") - 1]
 
-    def label(self, axes: Axes) -> None:
+    def label(self, axes: Panel) -> None:
         axes.set_xlabel(f"{self.name} (days)" + ("; long gaps are closed up" if len(self.starts_d) > 1 else ""))
         if len(self.starts_d) == 1:
+            round_ticks(axes.xaxis, 8)
             return
         places = self(self.starts_d)
         axes.vlines(places[1:] - CLOSED_GAP_D / 2, 0, 1, transform=axes.get_xaxis_transform(), color=FAINT, lw=0.6)
@@ -52,10 +55,10 @@ class Timeline:
                 at = place + day - (start_d - self.origin_d)
                 if not ticks or at - max(ticks) > (high - low) / 14:
                     ticks[at] = f"{day:.0f}"
-        axes.set_xticks(list(ticks), list(ticks.values()))
+        fixed_ticks(axes.xaxis, ticks)
 
 
-def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequence[Segment]) -> None:
+def draw_light_curve(axes: Panel, curves: Sequence[LightCurve], segments: Sequence[Segment]) -> None:
     timeline = Timeline(np.concatenate([curve.time_d for curve in curves]), curves[0].meta.mission)
     cleaned = [(part.curve, part.detrended_ppm) for part in segments if part.curve and part.detrended_ppm is not None]
     time_d = np.concatenate([curve.time_d for curve, _ in cleaned])
@@ -66,7 +69,8 @@ def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequenc
 
     trends = [_trend(curve, detrended_ppm) for curve, detrended_ppm in cleaned]
     trend_d, trend_ppm = np.concatenate(trends, axis=1)
-    axes.plot(timeline(trend_d), trend_ppm / unit_ppm, color=GUIDE, lw=1.2, label="slow trend, removed")
+    axes.plot(timeline(trend_d), trend_ppm / unit_ppm, color=GUIDE, lw=1.2, label="slow trend")
+    key = [("— slow trend", GUIDE)]
 
     removed_d, removed_ppm = removed_points(curves, time_d)
     low, high = _limits(flux_ppm, removed_ppm)
@@ -76,31 +80,42 @@ def draw_light_curve(axes: Axes, curves: Sequence[LightCurve], segments: Sequenc
         label = f"{len(removed_d):,} point{'s' * (len(removed_d) > 1)} removed"
         size = 3 if len(removed_d) < 200 else 2
         axes.plot(timeline(removed_d[shown]), at_edge, "x", label=label, ms=size, mew=0.6, color=ALERT, rasterized=True)
+        key.append((f"× {label}", ALERT))
     axes.set_ylim((low - 0.04 * (high - low)) / unit_ppm, (high + 0.04 * (high - low)) / unit_ppm)
-    axes.margins(x=0.01)
+    first, last = timeline(timeline.ends_d)
+    axes.set_xlim(first - 0.01 * (last - first), last + 0.01 * (last - first))
     timeline.label(axes)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0.1, handlelength=1.4)
-    title(axes, "Light curve")
+    axes.head("Light curve", key)
 
 
-def draw_fold(axes: Axes, segment: Segment, period_d: float, colour: str, note: str) -> None:
-    """Phase zero is at the lowest light."""
-    assert segment.curve and segment.detrended_ppm is not None
-    phase = (segment.curve.time_d - segment.curve.time_d[0]) / period_d % 1
-    place = np.unique((phase * PHASE_BINS).astype(int), return_inverse=True)[1]
+def draw_fold(axes: Panel, segments: Sequence[Segment], period_d: float, error_d: float, colour: str) -> None:
+    """Phase zero is at the lowest light. Only the segments over which the period keeps its phase are folded."""
+    timed = [(part.curve, part.detrended_ppm) for part in segments if part.curve and part.detrended_ppm is not None]
+    middles_d = np.array([curve.time_d[[0, -1]].mean() for curve, _ in timed])
+    reach_d = MOST_DRIFT * period_d**2 / error_d if error_d > 0 else 0.0
+    near = max(abs(middles_d - middles_d[:, None]) <= reach_d, key=np.sum)
+    time_d, whole_ppm, detrended_ppm = np.concatenate(
+        [(curve.time_d, curve.flux_ppm, flux) for curve, flux in compress(timed, near)], axis=1
+    )
+    phase = (time_d - time_d[0]) / period_d % 1
+    bins = (phase * np.clip(len(phase) // 20, *PHASE_BINS)).astype(int)
+    place = np.cumsum(np.bincount(bins) > 0)[bins] - 1  # among the bins that hold points
 
     def binned(values: Floats) -> Floats:
         return np.bincount(place, values) / np.bincount(place)
 
     # The trend can hold part of a strong, slow signal, which then folds better with it left in.
-    flux_ppm = min(segment.detrended_ppm, segment.curve.flux_ppm, key=lambda flux: np.std(flux - binned(flux)[place]))
+    flux_ppm = min(detrended_ppm, whole_ppm, key=lambda flux: np.std(flux - binned(flux)[place]))
     unit_ppm, centres, means = _label_flux(axes, flux_ppm), binned(phase), binned(flux_ppm)
     zero = centres[means.argmin()]
-    shown = thinned(flux_ppm, MOST_POINTS // 3)
+    shown = thinned(flux_ppm, MOST_POINTS // 2)
     _dots(axes, *_repeated(phase[shown] - zero, flux_ppm[shown] / unit_ppm), colour)
     axes.plot(*_repeated(centres - zero, means / unit_ppm), color=INK, lw=0.9)
-    axes.set(xlim=(-0.25, 1.25), xticks=[0, 0.5, 1], xlabel=f"Phase{note}")
-    title(axes, f"Folded at {period_d:.5g} days" if period_d > 0.1 else f"Folded at {1440 * period_d:.4g} minutes")
+    axes.set_xlim(-0.25, 1.25)
+    axes.set_xlabel("Phase" if near.all() else f"Phase ({near.sum()} of {len(timed)} segments)")
+    fixed_ticks(axes.xaxis, {0: "0", 0.5: "0.5", 1: "1"})
+    scale, unit = (1, "d") if period_d > 0.03 else (1440, "min")
+    axes.head(f"P = {measured(scale * period_d, scale * error_d)} {unit}")
 
 
 def removed_points(curves: Sequence[LightCurve], kept_time_d: Floats) -> tuple[Floats, Floats]:
@@ -138,15 +153,15 @@ def _repeated(phase: Floats, values: Floats) -> tuple[Floats, Floats]:
     return phase[order], values[order]
 
 
-def _label_flux(axes: Axes, flux_ppm: Floats) -> float:
+def _label_flux(axes: Panel, flux_ppm: Floats) -> float:
     """Choose a unit that keeps the ticks short, and give its size in ppm."""
     reach_ppm = abs(flux_ppm).max()
     unit, size_ppm = ("ppm", 1.0) if reach_ppm < 2500 else ("ppt", 1e3) if reach_ppm < 5e4 else ("%", 1e4)
     axes.set_ylabel(f"Flux ({unit})")
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    round_ticks(axes.yaxis)
     return size_ppm
 
 
-def _dots(axes: Axes, x: Floats, y: Floats, colour: str) -> None:
-    size, alpha = (1.7, 0.85) if len(x) < 3000 else (1.2, 0.6) if len(x) < 9000 else (1.0, 0.4)
+def _dots(axes: Panel, x: Floats, y: Floats, colour: str) -> None:
+    size, alpha = (1.7, 0.85) if len(x) < 3000 else (1.3, 0.6)
     axes.plot(x, y, "o", ms=size, mew=0, color=colour, alpha=alpha, rasterized=True)

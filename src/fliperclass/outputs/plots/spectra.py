@@ -1,27 +1,29 @@
-"""The panels in frequency: the whole spectrum with the FliPer bands, and the oscillations from close by."""
+"""The panels in frequency: the power spectrum with its fit, the oscillations from close by, and amplitudes."""
 
 from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.ticker import MaxNLocator
 
 from fliperclass.features.fliper import BAND_END_UHZ
-from fliperclass.outputs.plots.axes import decades, extremes, number, title
+from fliperclass.outputs.plots.axes import decades, extremes, measured, number, round_ticks
+from fliperclass.outputs.plots.panel import Panel
 from fliperclass.outputs.plots.style import ALERT, GUIDE, INK, MUTED, RAW
 from fliperclass.results.columns import FLIPER_COLUMNS
-from fliperclass.scaling import dnu_from_numax, envelope_fwhm_uhz
+from fliperclass.scaling import envelope_fwhm_uhz
+from fliperclass.seismology import Seismic
+from fliperclass.signal import Segment
+from fliperclass.signal.joining import SAME_CADENCE, even_curve, transformed
+from fliperclass.signal.transform import grid_size
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import Floats, Integers
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers
 
 LOWEST_UHZ = 0.35
 PSD_LABEL = "PSD (ppm²/µHz)"
-NUMAX = r"$\nu_\mathrm{max}$"
-_NUMAX_LINE: dict[str, Any] = {"color": ALERT, "lw": 1.0, "ls": (0, (1.5, 1.2)), "zorder": 1.5}
-_PAPER = {"color": "white", "pad": 1}
+OVERSAMPLING = 5  # a peak between two bins then loses under 2% of its amplitude, not 36%
+MOST_BINS = 2**21
 _BAND_HEIGHT = 0.072  # of the axes
 
 
@@ -38,55 +40,97 @@ def mean_spectrum(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
     return frequency_uhz, total / weight
 
 
-def draw_spectrum(axes: Axes, frequency_uhz: Floats, psd: Floats, row: Mapping[str, Any], count: int) -> None:
-    first = np.searchsorted(frequency_uhz, LOWEST_UHZ)
-    frequency_uhz, psd = frequency_uhz[first:], np.maximum(psd[first:], 1e-20 * psd.max())
-    shown = extremes(psd, _log_starts(frequency_uhz, 700))
-    axes.plot(frequency_uhz[shown], psd[shown], color=RAW, lw=0.5)
-    smooth_uhz, smooth = _means(frequency_uhz, psd, _log_starts(frequency_uhz, 70, fewest=5))
-    axes.plot(smooth_uhz, smooth, color=INK, lw=1.0)
+def fitted_spectrum(seismic: Seismic) -> tuple[Floats, Floats]:
+    """The spectrum that the fit was made to: without systematics, eclipses and coherent signals."""
+    return mean_spectrum([part.spectrum for part in seismic.detection.cleaned])
 
-    low_uhz, high_uhz = min(frequency_uhz[0], 0.5), max(frequency_uhz[-1], BAND_END_UHZ)
-    noise = row["noise"] if row["noise"] > 0 else smooth.min()
-    low = min(noise, smooth.min()) / 12
-    high = low * max(1.5 * psd.max() / low, 300) ** (1 / (1 - 4 * _BAND_HEIGHT))  # with room for the bands
+
+def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Seismic | None, row: Mapping[str, Any]) -> None:
+    """With the fitted model if there is one, and else with the FliPer bands."""
+    frequency_uhz, psd = _positive(spectrum.frequency_uhz, spectrum.psd)
+    shown = extremes(psd, _log_starts(frequency_uhz, 500))
+    axes.plot(frequency_uhz[shown], psd[shown], color=RAW, lw=0.5)
+    fitted_uhz, fitted = _positive(*fitted_spectrum(fit)) if fit else (frequency_uhz, psd)
+    smooth_uhz, smooth = _means(fitted_uhz, fitted, _log_starts(fitted_uhz, 70, fewest=5))
+    axes.plot(smooth_uhz, smooth, color=INK, lw=0.9)
+
+    low_uhz, high_uhz = frequency_uhz[0], max(frequency_uhz[-1], BAND_END_UHZ)
+    low = min(row["noise"] if row["noise"] > 0 else np.inf, smooth.min()) / 12
+    high = max(1.5 * psd.max(), 300 * low)
+    if fit:
+        key = _draw_fit(axes, np.geomspace(fitted_uhz[0], fitted_uhz[-1], 300), fit)
+    else:
+        high = low * (high / low) ** (1 / (1 - 4 * _BAND_HEIGHT))  # the bands stand above the data
+        _draw_bands(axes, row)
+        axes.plot([low_uhz, high_uhz], [row["noise"]] * 2, color=GUIDE, ls=(0, (4, 2)), label="noise")
+        key = [(f"╌ noise, {number(row['noise'])}", GUIDE)] * isfinite(row["noise"])
     axes.set(xscale="log", yscale="log", xlim=(low_uhz, high_uhz), ylim=(low, high))
     axes.set(xlabel="Frequency (µHz)", ylabel=PSD_LABEL)
     decades(axes.xaxis, low_uhz, high_uhz, plain=True)
     decades(axes.yaxis, low, high)
-
-    _draw_bands(axes, row)
-    axes.axhline(row["noise"], color=GUIDE, lw=1.0, ls=(0, (4, 2)), label=f"noise, {number(row['noise'])}")
-    if isfinite(row["numax"]):
-        axes.axvline(row["numax"], ymax=1 - 4 * _BAND_HEIGHT, label=NUMAX, **_NUMAX_LINE)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0.1, handlelength=1.6)
-    title(axes, "Power spectrum" if count == 1 else f"Mean of {count} spectra")
+    axes.head("Power spectrum", key)
 
 
-def draw_oscillations(axes: Axes, frequency_uhz: Floats, psd: Floats, row: Mapping[str, Any]) -> None:
+def draw_oscillations(axes: Panel, fit: Seismic, row: Mapping[str, Any]) -> None:
+    frequency_uhz, psd = fitted_spectrum(fit)
     numax, step_uhz = row["numax"], frequency_uhz[0]
     reach_uhz = max(min(1.6 * envelope_fwhm_uhz(numax), 0.6 * numax), 5 * step_uhz)
     near = abs(frequency_uhz - min(numax, frequency_uhz[-1])) < reach_uhz
-    half = min(max(1, round(0.5 * dnu_from_numax(numax) / step_uhz)), len(psd) // 4)
-    sums = np.cumsum(np.pad(psd, (half + 1, half), mode="reflect"))
-    smooth = (sums[2 * half + 1 :] - sums[: -2 * half - 1]) / (2 * half + 1)
     # At most a few hundred means, since single bins of noise would bury a weak star's modes.
-    starts = np.arange(0, near.sum(), max(1, near.sum() // 300))
-    axes.plot(*_means(frequency_uhz[near], psd[near], starts), color=MUTED, lw=0.5)
-    axes.plot(*_means(frequency_uhz[near], smooth[near], starts), color=INK, lw=1.0)
-    axes.axvline(numax, **_NUMAX_LINE)
-    axes.margins(x=0)
-    axes.set(xlabel="Frequency (µHz)", ylabel=PSD_LABEL, ylim=(0, None))
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(lambda value, _: number(value).replace(".00×", "×").replace("0×", "×"))
-    if row["oscillations"] != "detected":
-        axes.text(0.03, 0.03, "estimated: no modes seen", transform=axes.transAxes, size=8, color=MUTED, bbox=_PAPER)
-    error = f" ± {float(format(row['numax_err'], '.2g')):g}" if isfinite(row["numax_err"]) else ""
-    title(axes, rf"$\mathbf{{\nu_{{max}}}}$ = {number(numax)}{error} µHz")
+    near_uhz, near_psd = _means(frequency_uhz[near], psd[near], np.arange(0, near.sum(), max(1, near.sum() // 300)))
+    axes.plot(near_uhz, near_psd, color=MUTED, lw=0.5)
+    _draw_fit(axes, near_uhz, fit)
+    top = 1.1 * max(near_psd.max(), fit.model(near_uhz).max())
+    axes.plot(numax, top, "v", color=ALERT, ms=5, mew=0, clip_on=False, label="numax")
+    axes.set(xlabel="Frequency (µHz)", ylabel=PSD_LABEL, xlim=near_uhz[[0, -1]], ylim=(0, top))
+    round_ticks(axes.xaxis, 4)
+    round_ticks(axes.yaxis)
+    detected = row["oscillations"] == "detected"
+    key = [] if detected else [("no modes", MUTED)]
+    axes.head(f"νmax {'=' if detected else '≈'} {measured(numax, row['numax_err'])} µHz", key)
 
 
-def _draw_bands(axes: Axes, row: Mapping[str, Any]) -> None:
+def draw_amplitudes(axes: Panel, segments: Sequence[Segment], spectrum: Spectrum, period_d: float) -> None:
+    """The linear amplitude spectrum, as far as peaks stand out."""
+    spectrum = _oversampled(segments, spectrum)
+    per_day = spectrum.frequency_uhz[1:] / UHZ_PER_CYCLE_A_DAY
+    amplitude_ppm = np.sqrt(2e6 * spectrum.psd[1:].clip(0) / (spectrum.duty * spectrum.span_d * SECONDS_PER_DAY))
+    tall = amplitude_ppm >= min(max(0.04 * amplitude_ppm.max(), 5 * np.median(amplitude_ppm)), amplitude_ppm.max())
+    high = min(1.25 * np.nanmax([per_day[tall][-1], 2 / period_d, 0.5]), per_day[-1])
+    count = np.searchsorted(per_day, high, side="right")
+    shown = extremes(amplitude_ppm[:count], np.arange(0, count, max(1, count // 600)))
+    unit, size_ppm = ("ppm", 1.0) if amplitude_ppm.max() < 2500 else ("ppt", 1e3)
+    top = 1.1 * amplitude_ppm.max() / size_ppm
+    axes.plot(per_day[shown], amplitude_ppm[shown] / size_ppm, color=INK, lw=0.6)
+    if marked := 1 / period_d <= high:
+        axes.plot(1 / period_d, top, "v", color=ALERT, ms=5, mew=0, clip_on=False, label="1/P")
+    axes.set(xlabel="Frequency (cycles per day)", ylabel=f"Amplitude ({unit})", xlim=(0, high), ylim=(0, top))
+    round_ticks(axes.xaxis, 7)
+    round_ticks(axes.yaxis)
+    axes.head("Amplitude spectrum", [("▾ 1/P", ALERT)] if marked else [])
+
+
+def _oversampled(segments: Sequence[Segment], spectrum: Spectrum) -> Spectrum:
+    """`spectrum` on a finer grid, from the segments of its cadence. It serves as it is where they span years."""
+    cadence_s = spectrum.cadence_s
+    timed = [part for part in segments if part.curve and part.spectrum.cadence_s < (1 + SAME_CADENCE) * cadence_s]
+    if not timed:
+        return spectrum
+    curve = even_curve(timed, cadence_s)
+    size = OVERSAMPLING * np.ptp(curve.time_d) * SECONDS_PER_DAY / cadence_s
+    return transformed(curve, cadence_s, grid_size(size)) if size < MOST_BINS else spectrum
+
+
+def _draw_fit(axes: Panel, frequency_uhz: Floats, fit: Seismic) -> list[tuple[str, str]]:
+    """Returns the key to its lines."""
+    axes.plot(frequency_uhz, fit.background(frequency_uhz), color=GUIDE, lw=1.3, zorder=3, label="background")
+    if fit.oscillations != "detected":
+        return [("— fitted background", GUIDE)]
+    axes.plot(frequency_uhz, fit.model(frequency_uhz), color=ALERT, lw=1.3, zorder=2.5, label="with envelope")
+    return [("— fitted background", GUIDE), ("— with envelope", ALERT)]
+
+
+def _draw_bands(axes: Panel, row: Mapping[str, Any]) -> None:
     """Four bars along the top, each over the frequencies that it averages."""
     place = axes.get_xaxis_transform()
     bars = []
@@ -94,11 +138,15 @@ def _draw_bands(axes: Axes, row: Mapping[str, Any]) -> None:
         top = 1 - level * _BAND_HEIGHT
         bottom = top - 0.9 * _BAND_HEIGHT
         bars.append([(start_uhz, bottom), (BAND_END_UHZ, bottom), (BAND_END_UHZ, top), (start_uhz, top)])
-        text = rf"$F_\mathrm{{p,{start_uhz:g}}}$ = {number(row[column])} "
-        axes.text(BAND_END_UHZ, bottom + 0.27 * _BAND_HEIGHT, text, transform=place, ha="right", size=7)
-    shades = [[(low[0], 0), (high[0], 0), high, low] for low, high, *_ in bars]
-    for shapes, alpha in ((bars, 0.17), (shades, 0.025)):
-        axes.add_collection(PolyCollection(shapes, transform=place, color=GUIDE, alpha=alpha, lw=0), autolim=False)
+        text = f"Fp,{start_uhz:g} = {number(row[column])} "
+        axes.write(BAND_END_UHZ, bottom + 0.2 * _BAND_HEIGHT, text, transform=place, ha="right", size=7)
+    axes.add_collection(PolyCollection(bars, transform=place, color=GUIDE, alpha=0.15, lw=0), autolim=False)
+
+
+def _positive(frequency_uhz: Floats, psd: Floats) -> tuple[Floats, Floats]:
+    """What logarithmic axes can show."""
+    first = np.searchsorted(frequency_uhz, LOWEST_UHZ)
+    return frequency_uhz[first:], np.maximum(psd[first:], 1e-20 * psd.max())
 
 
 def _log_starts(frequency_uhz: Floats, count: int, fewest: int = 1) -> Integers:

@@ -5,19 +5,20 @@ from math import isfinite, log
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import NullLocator
 
-from fliperclass.outputs.plots.axes import decades, title
-from fliperclass.outputs.plots.style import FP07_LABEL, INK, MUTED, TEFF_LABEL, Look, printable
+from fliperclass.outputs.plots.axes import decades, fixed_ticks
+from fliperclass.outputs.plots.panel import Panel
+from fliperclass.outputs.plots.style import INK, MUTED, Look, printable
 
 MOST_CLASSES = 14
 _LEAST = 0.005  # classes of less probability get no number, and keep their usual order
 _TEFF_TICKS_K = (5000, 10000, 20000, 3000, 40000, 7000, 4000, 100000, 2000, 1000)  # the first have right of way
 
 
-def draw_plane(axes: Axes, row: Mapping[str, Any], plane: Mapping[str, Any], looks: Mapping[str, Look]) -> None:
-    """`plane` holds training stars by class. The probabilities beside this panel are its legend."""
+def draw_plane(axes: Panel, row: Mapping[str, Any], plane: Mapping[str, Any], looks: Mapping[str, Look]) -> None:
+    """`plane` holds training stars by class. The probabilities above this panel are its legend."""
     teff_k, fp07 = row["teff"], row["fp07"]
     corners = [(3500.0, 1.0), (9000.0, 1e4), (teff_k, fp07)]
     for name in sorted(plane, key=lambda name: name == row["class_name"]):
@@ -31,9 +32,9 @@ def draw_plane(axes: Axes, row: Mapping[str, Any], plane: Mapping[str, Any], loo
             corners += [*np.quantile(points, [0.02, 0.98], axis=0)]
     spread = np.where(np.array(corners) > 0, corners, np.nan)
     (cool_k, low), (hot_k, high) = np.nanmin(spread, axis=0) / (1.12, 5), np.nanmax(spread, axis=0) * (1.12, 5)
-    axes.set(xscale="log", yscale="log", xlim=(hot_k, cool_k), ylim=(low, high), xlabel=TEFF_LABEL, ylabel=FP07_LABEL)
-    ticks_k = _teff_ticks(cool_k, hot_k)
-    axes.set_xticks(ticks_k, map(str, ticks_k))
+    axes.set(xscale="log", yscale="log", xlim=(hot_k, cool_k), ylim=(low, high))
+    axes.set(xlabel="Teff (K)", ylabel="Fp,0.7 (ppm²/µHz)")
+    fixed_ticks(axes.xaxis, {tick_k: str(tick_k) for tick_k in _teff_ticks(cool_k, hot_k)})
     axes.xaxis.set_minor_locator(NullLocator())
     decades(axes.yaxis, low, high)
 
@@ -44,28 +45,27 @@ def draw_plane(axes: Axes, row: Mapping[str, Any], plane: Mapping[str, Any], loo
         axes.plot(teff_k, level, "*", ms=14, mfc=colour, mec=INK, mew=0.9, clip_on=False, zorder=4)
     else:
         axes.axhline(level, color=INK, lw=1.2, ls=(0, (4, 2)), clip_on=False, zorder=4)
-    cautions = ["no Teff"] * (not isfinite(teff_k)) + ["under the noise"] * (not fp07 > 0)
-    axes.text(1, 1.03, ", ".join(cautions), transform=axes.transAxes, ha="right", size=8, color=MUTED)
-    title(axes, "Teff–FliPer plane" if len(cautions) < 2 else "Plane")
+    cautions = ["no Teff"] * (not isfinite(teff_k)) + ["in noise"] * (not fp07 > 0)
+    axes.head("Teff–FliPer plane" if len(cautions) < 2 else "Plane", [(caution, MUTED) for caution in cautions])
 
 
-def draw_probabilities(axes: Axes, probabilities: Mapping[str, float], looks: Mapping[str, Look]) -> None:
+def draw_probabilities(axes: Panel, probabilities: Mapping[str, float], looks: Mapping[str, Look]) -> None:
     """A list, likeliest first, in which each name stands on a bar as long as its probability."""
     ranked = sorted(probabilities, key=lambda name: -probabilities[name] * (probabilities[name] >= _LEAST))[
         :MOST_CLASSES
     ]
     for place, name in enumerate(ranked):
         look, probability = looks[name], probabilities[name]
-        style: dict[str, Any] = {"va": "center_baseline", "size": 8, "color": INK if probability >= _LEAST else MUTED}
+        style: dict[str, Any] = {"size": 8, "color": INK if probability >= _LEAST else MUTED}
         style["weight"] = "bold" if place == 0 else "normal"
         axes.plot(-0.055, place, look.marker, color=look.colour, ms=5.5, mew=0)
-        axes.text(0.02, place, printable(look.title, 23), parse_math=False, **style)
+        axes.write(0.02, place + 0.27, printable(look.title, 23), **style)
         if probability >= _LEAST:
-            axes.barh(place, probability, height=0.88, color=look.colour, alpha=0.35, lw=0)
-            axes.text(0.985, place, share(probability), ha="right", **style)
+            axes.add_artist(Rectangle((0, place - 0.44), probability, 0.88, color=look.colour, alpha=0.35, lw=0))
+            axes.write(0.985, place + 0.27, share(probability), ha="right", **style)
     axes.set(xlim=(-0.1, 1), ylim=(max(len(ranked), 12) - 0.5, -0.5))
     axes.set_axis_off()
-    title(axes, "Probability")
+    axes.head("Probability")
 
 
 def share(probability: float) -> str:
@@ -75,6 +75,6 @@ def share(probability: float) -> str:
 def _teff_ticks(cool_k: float, hot_k: float) -> list[int]:
     ticks_k: list[int] = []
     for tick_k in _TEFF_TICKS_K:
-        if cool_k < tick_k < hot_k and all(abs(log(tick_k / other, hot_k / cool_k)) > 0.17 for other in ticks_k):
+        if cool_k < tick_k < hot_k and all(abs(log(tick_k / other, hot_k / cool_k)) > 0.2 for other in ticks_k):
             ticks_k.append(tick_k)
     return ticks_k

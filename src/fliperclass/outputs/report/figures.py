@@ -20,9 +20,9 @@ from fliperclass.pipeline import model_of, reinspect
 from fliperclass.results import files_of
 from fliperclass.results.columns import FLIPER_COLUMNS, Row
 
-DPI = 150  # sharp at laptop width on a dense screen
+DPI = 140  # sharp at laptop width on a dense screen
 MEASURED = {*FLIPER_COLUMNS, "noise"}  # a figure needs these, and a table may have been cut down
-WEBP = {"quality": 85, "method": 1}
+WEBP = {"quality": 85, "method": 0}
 
 
 def draw_all(stars: pd.DataFrame, draft: Draft, model: ModelLike | None, jobs: int | None) -> pd.DataFrame:
