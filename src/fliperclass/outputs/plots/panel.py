@@ -19,6 +19,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.textpath import TextPath
@@ -91,7 +92,9 @@ class Label(Text):
     """One level line of plain text, placed by its baseline."""
 
     def draw(self, renderer: RendererBase) -> None:
-        if self.get_visible():
+        if self.get_rotation() or "\n" in self.get_text() or (self.get_parse_math() and "$" in self.get_text()):
+            super().draw(renderer)  # someone has changed it into more than that
+        elif self.get_visible():
             x, y = self.get_transform().transform(self.get_position())
             align, weight = _ALIGNMENTS[self.get_horizontalalignment()], str(self.get_fontweight())
             _write(renderer, x, y, self.get_text(), float(self.get_fontsize()), align, self.get_color(), weight)
@@ -157,6 +160,8 @@ class _QuickYAxis(_QuickAxis, YAxis):
 class Panel(Axes):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        for side in ("left", "bottom"):
+            self.spines[side].set_position(("outward", 0))  # which is otherwise left to the first tick
         self.xaxis.ready = self.yaxis.ready = True  # type: ignore[attr-defined]
 
     def _init_axis(self) -> None:  # the hook that matplotlib's own projections use
@@ -167,9 +172,14 @@ class Panel(Axes):
     def write(self, x: float, y: float, text: str, **style: Any) -> None:
         self.add_artist(Label(x, y, text, parse_math=False, clip_on=False, **style))
 
+    def mark(self, x: Any, y: Any, marker: str, **style: Any) -> None:
+        """Markers that leave the limits alone, at half the cost of `plot`."""
+        self.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), ls="", marker=marker, **{"mew": 0} | style))
+
     def head(self, title: str, key: Sequence[tuple[str, str]] = ()) -> None:
         """The title, and beside it a key of (text, colour). Both stand above the panel, so they cover no data."""
-        self.set_title(title, y=1.0, pad=6)  # with `y` given, matplotlib does not measure every tick to place it
+        # With `y` given, matplotlib does not measure every tick to place it.
+        self.set_title(title, y=1.0, pad=6).__class__ = Label
         right = 0.0
         for text, colour in reversed(key):
             place = self.transAxes + ScaledTranslation(-right / 72, 6 / 72, self.figure.dpi_scale_trans)

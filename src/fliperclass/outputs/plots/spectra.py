@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.collections import PolyCollection
@@ -15,7 +15,7 @@ from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.scaling import envelope_fwhm_uhz
 from fliperclass.seismology import Seismic
 from fliperclass.signal import Segment
-from fliperclass.signal.joining import SAME_CADENCE, even_curve, transformed
+from fliperclass.signal.joining import Stretch, even_curve, seasons, stretch_of, transformed
 from fliperclass.signal.transform import grid_size
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers
@@ -40,17 +40,31 @@ def mean_spectrum(spectra: Sequence[Spectrum]) -> tuple[Floats, Floats]:
     return frequency_uhz, total / weight
 
 
-def fitted_spectrum(seismic: Seismic) -> tuple[Floats, Floats]:
-    """The spectrum that the fit was made to: without systematics, eclipses and coherent signals."""
-    return mean_spectrum([part.spectrum for part in seismic.detection.cleaned])
+class Fit(NamedTuple):
+    """A fit, and the spectrum of the data that it was made to: without systematics, eclipses and coherent signals."""
+
+    seismic: Seismic
+    frequency_uhz: Floats
+    psd: Floats
+
+    @classmethod
+    def of(cls, seismic: Seismic) -> "Fit":
+        stretches = [Stretch(*part) for part in seismic.detection.cleaned]
+        parts = [
+            transformed(even_curve([stretches[k] for k in places], cadence_s), cadence_s)
+            if len(places) > 1
+            else stretches[places[0]].spectrum
+            for cadence_s, places in seasons(stretches)
+        ]
+        return cls(seismic, *mean_spectrum(parts))
 
 
-def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Seismic | None, row: Mapping[str, Any]) -> None:
+def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Fit | None, row: Mapping[str, Any]) -> None:
     """With the fitted model if there is one, and else with the FliPer bands."""
     frequency_uhz, psd = _positive(spectrum.frequency_uhz, spectrum.psd)
     shown = extremes(psd, _log_starts(frequency_uhz, 500))
     axes.plot(frequency_uhz[shown], psd[shown], color=RAW, lw=0.5)
-    fitted_uhz, fitted = _positive(*fitted_spectrum(fit)) if fit else (frequency_uhz, psd)
+    fitted_uhz, fitted = _positive(fit.frequency_uhz, fit.psd) if fit else (frequency_uhz, psd)
     smooth_uhz, smooth = _means(fitted_uhz, fitted, _log_starts(fitted_uhz, 70, fewest=5))
     axes.plot(smooth_uhz, smooth, color=INK, lw=0.9)
 
@@ -58,7 +72,7 @@ def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Seismic | None, row: Map
     low = min(row["noise"] if row["noise"] > 0 else np.inf, smooth.min()) / 12
     high = max(1.5 * psd.max(), 300 * low)
     if fit:
-        key = _draw_fit(axes, np.geomspace(fitted_uhz[0], fitted_uhz[-1], 300), fit)
+        key = _draw_fit(axes, np.geomspace(smooth_uhz[0], fitted_uhz[-1], 300), fit.seismic)
     else:
         high = low * (high / low) ** (1 / (1 - 4 * _BAND_HEIGHT))  # the bands stand above the data
         _draw_bands(axes, row)
@@ -71,17 +85,17 @@ def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Seismic | None, row: Map
     axes.head("Power spectrum", key)
 
 
-def draw_oscillations(axes: Panel, fit: Seismic, row: Mapping[str, Any]) -> None:
-    frequency_uhz, psd = fitted_spectrum(fit)
+def draw_oscillations(axes: Panel, fit: Fit, row: Mapping[str, Any]) -> None:
+    seismic, frequency_uhz, psd = fit
     numax, step_uhz = row["numax"], frequency_uhz[0]
     reach_uhz = max(min(1.6 * envelope_fwhm_uhz(numax), 0.6 * numax), 5 * step_uhz)
     near = abs(frequency_uhz - min(numax, frequency_uhz[-1])) < reach_uhz
     # At most a few hundred means, since single bins of noise would bury a weak star's modes.
     near_uhz, near_psd = _means(frequency_uhz[near], psd[near], np.arange(0, near.sum(), max(1, near.sum() // 300)))
     axes.plot(near_uhz, near_psd, color=MUTED, lw=0.5)
-    _draw_fit(axes, near_uhz, fit)
-    top = 1.1 * max(near_psd.max(), fit.model(near_uhz).max())
-    axes.plot(numax, top, "v", color=ALERT, ms=5, mew=0, clip_on=False, label="numax")
+    _draw_fit(axes, near_uhz, seismic)
+    top = 1.1 * max(near_psd.max(), seismic.model(near_uhz).max())
+    axes.mark(numax, top, "v", color=ALERT, ms=5, clip_on=False, label="numax")
     axes.set(xlabel="Frequency (µHz)", ylabel=PSD_LABEL, xlim=near_uhz[[0, -1]], ylim=(0, top))
     round_ticks(axes.xaxis, 4)
     round_ticks(axes.yaxis)
@@ -103,7 +117,7 @@ def draw_amplitudes(axes: Panel, segments: Sequence[Segment], spectrum: Spectrum
     top = 1.1 * amplitude_ppm.max() / size_ppm
     axes.plot(per_day[shown], amplitude_ppm[shown] / size_ppm, color=INK, lw=0.6)
     if marked := 1 / period_d <= high:
-        axes.plot(1 / period_d, top, "v", color=ALERT, ms=5, mew=0, clip_on=False, label="1/P")
+        axes.mark(1 / period_d, top, "v", color=ALERT, ms=5, clip_on=False, label="1/P")
     axes.set(xlabel="Frequency (cycles per day)", ylabel=f"Amplitude ({unit})", xlim=(0, high), ylim=(0, top))
     round_ticks(axes.xaxis, 7)
     round_ticks(axes.yaxis)
@@ -111,12 +125,12 @@ def draw_amplitudes(axes: Panel, segments: Sequence[Segment], spectrum: Spectrum
 
 
 def _oversampled(segments: Sequence[Segment], spectrum: Spectrum) -> Spectrum:
-    """`spectrum` on a finer grid, from the segments of its cadence. It serves as it is where they span years."""
-    cadence_s = spectrum.cadence_s
-    timed = [part for part in segments if part.curve and part.spectrum.cadence_s < (1 + SAME_CADENCE) * cadence_s]
-    if not timed:
+    """The season with the most points, on a finer grid. `spectrum` serves where there are no points, or too many."""
+    stretches = [stretch_of(part) for part in segments if part.curve]
+    curves = [(even_curve([stretches[k] for k in places], step_s), step_s) for step_s, places in seasons(stretches)]
+    if not curves:
         return spectrum
-    curve = even_curve(timed, cadence_s)
+    curve, cadence_s = max(curves, key=lambda season: len(season[0].time_d))
     size = OVERSAMPLING * np.ptp(curve.time_d) * SECONDS_PER_DAY / cadence_s
     return transformed(curve, cadence_s, grid_size(size)) if size < MOST_BINS else spectrum
 

@@ -26,8 +26,8 @@ def draw_plane(axes: Panel, row: Mapping[str, Any], plane: Mapping[str, Any], lo
         points = points[(points > 0).all(axis=1)]
         if len(points):
             own, look = name == row["class_name"], looks[name]
-            axes.plot(
-                *points.T, look.marker, color=look.colour, ms=2.8 if own else 2.3, mew=0, alpha=0.9 if own else 0.5
+            axes.mark(
+                *points.T, look.marker, color=look.colour, ms=2.8 if own else 2.3, alpha=0.9 if own else 0.5
             )
             corners += [*np.quantile(points, [0.02, 0.98], axis=0)]
     spread = np.where(np.array(corners) > 0, corners, np.nan)
@@ -41,8 +41,8 @@ def draw_plane(axes: Panel, row: Mapping[str, Any], plane: Mapping[str, Any], lo
     level = fp07 if fp07 > 0 else low
     if isfinite(teff_k):
         colour = looks[row["class_name"]].colour
-        axes.plot(teff_k, level, "o", ms=17, color="white", mew=0, alpha=0.75, clip_on=False, zorder=3)
-        axes.plot(teff_k, level, "*", ms=14, mfc=colour, mec=INK, mew=0.9, clip_on=False, zorder=4)
+        axes.mark(teff_k, level, "o", ms=17, color="white", alpha=0.75, clip_on=False, zorder=3)
+        axes.mark(teff_k, level, "*", ms=14, mfc=colour, mec=INK, mew=0.9, clip_on=False, zorder=4)
     else:
         axes.axhline(level, color=INK, lw=1.2, ls=(0, (4, 2)), clip_on=False, zorder=4)
     cautions = ["no Teff"] * (not isfinite(teff_k)) + ["in noise"] * (not fp07 > 0)
@@ -58,7 +58,7 @@ def draw_probabilities(axes: Panel, probabilities: Mapping[str, float], looks: M
         look, probability = looks[name], probabilities[name]
         style: dict[str, Any] = {"size": 8, "color": INK if probability >= _LEAST else MUTED}
         style["weight"] = "bold" if place == 0 else "normal"
-        axes.plot(-0.055, place, look.marker, color=look.colour, ms=5.5, mew=0)
+        axes.mark(-0.055, place, look.marker, color=look.colour, ms=5.5)
         axes.write(0.02, place + 0.27, printable(look.title, 23), **style)
         if probability >= _LEAST:
             axes.add_artist(Rectangle((0, place - 0.44), probability, 0.88, color=look.colour, alpha=0.35, lw=0))

@@ -12,11 +12,11 @@ from fliperclass.outputs.plots.axes import measured
 from fliperclass.outputs.plots.curves import draw_fold, draw_light_curve
 from fliperclass.outputs.plots.echelle import draw_echelle
 from fliperclass.outputs.plots.panel import Panel, PlacedFigure, text_width
-from fliperclass.outputs.plots.spectra import draw_amplitudes, draw_oscillations, draw_spectrum
+from fliperclass.outputs.plots.spectra import Fit, draw_amplitudes, draw_oscillations, draw_spectrum
 from fliperclass.outputs.plots.standing import draw_plane, draw_probabilities, share
 from fliperclass.outputs.plots.style import ALERT, GUIDE, MUTED, Look, looks, printable, styled
-from fliperclass.pipeline.rows import describe_analysis
-from fliperclass.results.columns import PROBABILITY_PREFIX, classes_in
+from fliperclass.pipeline import rows
+from fliperclass.results.columns import COLUMNS, MISSING, PROBABILITY_PREFIX, classes_in
 from fliperclass.variability.pulsation import BANDS
 
 if TYPE_CHECKING:
@@ -56,7 +56,12 @@ def star_figure(star: "Inspection", with_model: bool = True) -> Figure:
 
 def analysis_figure(analysis: "Analysis") -> Figure:
     """Draw a star's data and what was measured from them, without a model's panels."""
-    row = describe_analysis(analysis)
+    row = {name: MISSING[column.kind] for name, column in COLUMNS.items()}
+    row |= {"star_id": analysis.star_id, "class_name": analysis.class_name}
+    rows.describe_star(row, analysis.known)
+    rows.describe_data(row, analysis.data)
+    rows.describe_signal(row, analysis)
+    rows.describe_oscillations(row, analysis.seismic)
     with styled():
         figure = PlacedFigure(figsize=(DATA_WIDTH, HEIGHT - 0.22))
         _write_heading(figure, analysis, row)
@@ -68,7 +73,7 @@ def _draw_data(figure: PlacedFigure, analysis: "Analysis", row: Mapping[str, Any
     """The numbers are those of `row`, so that a figure never contradicts its table."""
     segments, seismic, period_d = analysis.segments, analysis.seismic, row["period"]
     curves = [data for data in analysis.data if isinstance(data, LightCurve)]
-    fit = seismic if isfinite(row["numax"]) and isfinite(seismic.numax) else None
+    fit = Fit.of(seismic) if isfinite(row["numax"]) and isfinite(seismic.numax) else None
     pulsates = row["class_name"].split("/")[0] in BANDS or "pulsation" in row["flags"].split(";")
 
     upper: list[Part] = []
@@ -78,9 +83,9 @@ def _draw_data(figure: PlacedFigure, analysis: "Analysis", row: Mapping[str, Any
     if curves and isfinite(period_d):
         upper.append(("fold", 1, lambda axes: draw_fold(axes, segments, period_d, row["period_err"], colour)))
     if fit:
-        upper.append(("oscillations", 1, lambda axes: draw_oscillations(axes, seismic, row)))
+        upper.append(("oscillations", 1, lambda axes: draw_oscillations(axes, fit, row)))
     if fit and isfinite(row["dnu"]):
-        lower.append(("echelle", 1, lambda axes: draw_echelle(axes, seismic, row["dnu"], row["dnu_err"])))
+        lower.append(("echelle", 1, lambda axes: draw_echelle(axes, fit, row["dnu"], row["dnu_err"])))
     elif pulsates:
         mode_d = period_d if row["class_name"].split("/")[0] in BANDS else nan
         lower.append(("amplitudes", 2, lambda axes: draw_amplitudes(axes, segments, analysis.spectrum, mode_d)))
