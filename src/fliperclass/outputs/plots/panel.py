@@ -30,7 +30,7 @@ from fliperclass.outputs.plots.style import INK, styled
 Box = tuple[float, float, float, float]  # left, right, bottom and top, in inches
 
 TICK_SIZE, LABEL_SIZE = 8, 9  # all sizes are in points
-_CAP_HEIGHT, _SPACE = 0.73, 0.318  # of DejaVu Sans, in font sizes
+_CAP_HEIGHT = 0.73  # of DejaVu Sans, in font sizes
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
@@ -41,16 +41,15 @@ def _font(size: float, weight: str) -> FontProperties:
 
 @lru_cache(maxsize=2000)
 def _glyph(character: str, weight: str) -> tuple[np.ndarray, np.ndarray, float]:
-    """The vertices and codes of a character at size 1, and its advance."""
+    """The vertices and codes of a character at size 1, and its advance: the distance by which it moves a bar."""
+    path, bar = TextPath((0, 0), f"{character}|", prop=_font(100, weight)), _bar(weight)
+    vertices, codes = np.asarray(path.vertices) / 100, np.asarray(path.codes)
+    return vertices[: -len(bar)], codes[: -len(bar)], vertices[-len(bar), 0] - bar[0, 0]
 
-    def outline(text: str) -> TextPath:
-        return TextPath((0, 0), text, prop=_font(100, weight))
 
-    if character.isspace():
-        return np.empty((0, 2)), np.empty(0, Path.code_type), _SPACE
-    alone, bar = outline(character), outline("|")
-    advance = outline(f"{character}|").vertices[-len(bar.vertices), 0] - bar.vertices[0, 0]
-    return np.reshape(alone.vertices, (-1, 2)) / 100, np.asarray(alone.codes, Path.code_type), advance / 100
+@lru_cache
+def _bar(weight: str) -> np.ndarray:
+    return np.asarray(TextPath((0, 0), "|", prop=_font(100, weight)).vertices) / 100
 
 
 @lru_cache(maxsize=2000)
