@@ -30,7 +30,7 @@ class Timeline:
         self.origin_d, self.name = 0.0, "Time"
         if abs(time_d[0]) > 1e4:
             self.origin_d = 1000 * (time_d[0] // 1000)
-            self.name = f"Time − {self.origin_d:.0f}"
+            self.name = f"Time {'−' if self.origin_d > 0 else '+'} {abs(self.origin_d):.0f}"
         elif mission in ("Kepler", "K2") and KEPLER_ZERO_D <= time_d[0] < -1:  # read into TESS's system
             self.origin_d, self.name = KEPLER_ZERO_D, "BJD − 2454833"
         self.ends_d = time_d[[0, -1]]
@@ -51,7 +51,9 @@ class Timeline:
         ticks: dict[float, str] = {}
         for start_d, place, end in zip(self.starts_d, places, [*places[1:] - CLOSED_GAP_D, high], strict=True):
             step_d = 10 * ceil((high - low) / 120)
-            for day in np.arange(ceil(start_d - self.origin_d), start_d - self.origin_d + end - place, step_d):
+            for day in np.arange(
+                5 * ceil((start_d - self.origin_d) / 5), start_d - self.origin_d + end - place, step_d
+            ):
                 at = place + day - (start_d - self.origin_d)
                 if not ticks or at - max(ticks) > (high - low) / 14:
                     ticks[at] = f"{day:.0f}"

@@ -67,13 +67,23 @@ def text_width(text: str, size: float, weight: str = "normal") -> float:
 
 
 def _write(
-    renderer: Any, x: float, y: float, text: str, size: float, align: float, colour: Any = INK, weight: str = "normal", angle: int = 0
-) -> None:  # fmt: skip
+    renderer: Any,
+    x: float,
+    y: float,
+    text: str,
+    size: float,
+    align: float,
+    colour: Any = INK,
+    weight: str = "normal",
+    angle: int = 0,
+) -> None:
     """Write on the baseline through the pixel (x, y), with the share `align` of the text before that point."""
     if not text:
         return
     path, width = _outline(text, weight)
-    place = Affine2D().translate(-align * width, 0).scale(renderer.points_to_pixels(size)).rotate_deg(angle).translate(x, y)
+    place = (
+        Affine2D().translate(-align * width, 0).scale(renderer.points_to_pixels(size)).rotate_deg(angle).translate(x, y)
+    )
     style = renderer.new_gc()
     style.set_foreground(colour)
     if isinstance(renderer, RendererAgg):
@@ -123,11 +133,11 @@ class _QuickAxis(Axis):
         self._mark(renderer, self.minor.locator(), 2 * point)
         texts = self.major.formatter.format_ticks(values)
         for text, (x, y) in zip(texts, places, strict=True):
-            x, y = (x, y - 13 * point) if level else (x - 6 * point, y - _CAP_HEIGHT * TICK_SIZE * point / 2)
+            x, y = (x, y - 13 * point) if level else (x - 7 * point, y - _CAP_HEIGHT * TICK_SIZE * point / 2)
             _write(renderer, x, y, text, TICK_SIZE, 0.5 if level else 1)
         if level:
             return _write(renderer, box.intervalx.mean(), box.y0 - 26 * point, self.get_label_text(), LABEL_SIZE, 0.5)
-        x = box.x0 - (12 + max((text_width(text, TICK_SIZE) for text in texts), default=0)) * point
+        x = box.x0 - (13 + max((text_width(text, TICK_SIZE) for text in texts), default=0)) * point
         return _write(renderer, x, box.intervaly.mean(), self.get_label_text(), LABEL_SIZE, 0.5, angle=90)
 
     def _mark(self, renderer: Any, values: Sequence[float], length: float) -> tuple[list[float], np.ndarray]:
@@ -201,7 +211,9 @@ class PlacedFigure(Figure):
 
     def panel(self, name: str, box: Box) -> Panel:
         (left, right, bottom, top), (width, height) = box, self.get_size_inches()
-        panel = Panel(self, (left / width, bottom / height, (right - left) / width, (top - bottom) / height), label=name)
+        panel = Panel(
+            self, (left / width, bottom / height, (right - left) / width, (top - bottom) / height), label=name
+        )
         self.add_axes(panel)
         return panel
 

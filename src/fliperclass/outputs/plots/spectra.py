@@ -110,7 +110,7 @@ def draw_amplitudes(axes: Panel, segments: Sequence[Segment], spectrum: Spectrum
     per_day = spectrum.frequency_uhz[1:] / UHZ_PER_CYCLE_A_DAY
     amplitude_ppm = np.sqrt(2e6 * spectrum.psd[1:].clip(0) / (spectrum.duty * spectrum.span_d * SECONDS_PER_DAY))
     tall = amplitude_ppm >= min(max(0.04 * amplitude_ppm.max(), 5 * np.median(amplitude_ppm)), amplitude_ppm.max())
-    high = min(1.25 * np.nanmax([per_day[tall][-1], 2 / period_d, 0.5]), per_day[-1])
+    high = min(1.25 * np.nanmax([per_day[tall][-1], 1 / period_d, 0.5]), per_day[-1])
     count = np.searchsorted(per_day, high, side="right")
     shown = extremes(amplitude_ppm[:count], np.arange(0, count, max(1, count // 600)))
     unit, size_ppm = ("ppm", 1.0) if amplitude_ppm.max() < 2500 else ("ppt", 1e3)

@@ -101,7 +101,7 @@ def _draw_data(figure: PlacedFigure, analysis: "Analysis", row: Mapping[str, Any
 def _write_heading(figure: PlacedFigure, analysis: "Analysis", row: Mapping[str, Any]) -> None:
     figure.write(MARGIN, 0.34, _cut(row["star_id"] or "Unnamed star", 6.2, 14, "bold"), size=14, weight="bold")
     facts = "  ·  ".join(_facts(row, analysis.data[0].meta.mission))
-    figure.write(MARGIN, 0.58, _cut(facts, figure.get_figwidth() - 2 * MARGIN, 8.5), size=8.5, color=MUTED)
+    figure.write(MARGIN, 0.58, _cut(facts, DATA_WIDTH - 2 * MARGIN, 8.5), size=8.5, color=MUTED)
 
 
 def _write_answer(figure: PlacedFigure, row: Mapping[str, Any], look: Look, reasons: list[str]) -> None:
@@ -113,7 +113,8 @@ def _write_answer(figure: PlacedFigure, row: Mapping[str, Any], look: Look, reas
     figure.add_artist(Line2D(*spot, marker=look.marker, color=look.colour, ms=10, mew=0))
     flags = _cut(row["flags"].replace(";", ", "), 6)
     figure.write(right, 0.8, flags, color=ALERT, ha="right")
-    why = f"Model {row['model']}" + (f" weighed most: {'; '.join(reasons)}." if reasons else "")
+    figure.write(right, 0.58, _cut(f"model {row['model']}", 2, 8.5), size=8.5, color=MUTED, ha="right")
+    why = f"Weighed most: {'; '.join(reasons)}." if reasons else ""
     figure.write(MARGIN, 0.8, _cut(why, right - MARGIN - text_width(flags, 9) / 72 - 0.3))
 
 
@@ -133,7 +134,8 @@ def _facts(row: Mapping[str, Any], mission: str) -> list[str]:
         isfinite(row["cadence_s"]) and f"{row['cadence_s']:.0f} s cadence",
         f"Teff {row['teff']:.0f} K" if isfinite(row["teff"]) else "Teff unknown",
         isfinite(row["mag"]) and f"mag {row['mag']:.1f}",
-        row["oscillations"] not in ("detected", "") and f"solar-like oscillations {row['oscillations'].replace('_', ' ')}",
+        row["oscillations"] not in ("detected", "")
+        and f"solar-like oscillations {row['oscillations'].replace('_', ' ')}",
         isfinite(row["logg"]) and f"log g {measured(row['logg'], row['logg_err'])}",
         isfinite(row["mass"]) and f"{measured(row['mass'], row['mass_err'])} M☉",
         isfinite(row["radius"]) and f"{measured(row['radius'], row['radius_err'])} R☉",
