@@ -164,3 +164,24 @@ def test_the_column_that_holds_the_ids_is_found(save, content):
 def test_a_class_may_be_given_by_its_title(save):
     labels = read_labels(save("tic,label\n1,δ Scuti\n2,Eclipsing binary\n"))
     assert labels.lookup(["TIC 1", "TIC 2"])["label"].tolist() == ["delta_scuti", "eclipsing"]
+
+
+def test_radius_gravity_state_and_placeholders():
+    table = {"tic": [1, 2], "Teff": [4800, 99999], "st_rad": [10.5, -999], "st_logg": [2.4, 99], "EvState": ["rgb", ""]}
+    found = Catalog.read(table, ("teff", "radius", "logg", "state")).lookup(["TIC 1", "TIC 2"])
+    assert found.pop("state").tolist() == ["rgb", ""]
+    assert [values[0] for values in found.values()] == [4800, 10.5, 2.4]
+    assert np.isnan([values[1] for values in found.values()]).all()
+
+
+def test_a_planets_radius_is_not_the_stars():
+    assert np.isnan(Catalog.read({"tic": [1], "teff": [5000], "Radius (R_Earth)": [2.0]}).lookup(["TIC 1"])["radius"])
+
+
+def test_files_named_by_path_match_their_own_star_only():
+    files = ["data/A/lc.csv", "data\\B\\lc.csv", "./data/other.csv"]
+    catalog = Catalog.read({"file": files, "teff": [4000, 5000, 6000]})
+    ids = ["A/lc", "B/lc", "home/data/B/lc", "other", "C/lc", "lc"]
+    assert catalog.lookup(ids)["teff"] == pytest.approx([4000, 5000, 5000, 6000, np.nan, np.nan], nan_ok=True)
+    assert catalog.ids() == ["A/lc", "B/lc", "other"]
+    assert not Catalog.read({"file": ["lc.csv"], "teff": [4000]}).contains(["A/lc"])[0]

@@ -108,7 +108,7 @@ def test_a_file_past_a_limit_is_refused(files, monkeypatch, name, limit, cause):
 
 @pytest.mark.parametrize("start", [b"SIMPLE  =", b"time,flux\n1,2\n"])
 def test_unpacking_stops_at_the_limit(save, monkeypatch, start):
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 8 << 20)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 150 << 20)
     path = save(gzip.compress(start) + 200 * gzip.compress(b"1.5,2.5\n" * (1 << 17)), "bomb.dat.gz")
     tracemalloc.start()
     try:

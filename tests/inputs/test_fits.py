@@ -21,6 +21,7 @@ from inputs.made_up import (
 )
 
 from fliperclass import InputError, classify, read
+from fliperclass.inputs import as_data
 
 FLAT = 1 + 1e-4 * np.cos(100 * TIME_D)  # what is left when the star's 5-day signal has been filtered out
 PRODUCTS = [  # the columns as each archive's documentation lists them
@@ -133,3 +134,49 @@ def test_an_error_page_under_a_fits_name_is_a_failed_download(save):
 )
 def test_a_name_in_the_header_comes_before_the_files(tmp_path, name, named, star_id):
     assert read(write_fits(tmp_path / name, {"TIME": TIME_D, "FLUX": COUNTS}, OBJECT=named)).meta.star_id == star_id
+
+
+ROLL = 40 * ((TIME_D * 4.08) % 1 - 0.5)
+STAR = 24 * np.sin(2 * np.pi * TIME_D / 5)  # as in COUNTS, which has noise too
+
+
+@pytest.mark.parametrize("names", ["flux trtime trposi", "flux trend_t trend_p", "flux_1 trend_t_1 trend_p_1"])
+@pytest.mark.parametrize("flux", [COUNTS - STAR, COUNTS + ROLL], ids=["archive", "command"])
+def test_k2sc_keeps_the_star_and_loses_the_roll(tmp_path, names, flux):
+    columns = dict(zip(names.split(), (flux, 12_000 + STAR, 12_000 + ROLL), strict=True))
+    path = write_fits(tmp_path / "a.fits", {"time": TIME_D, **columns}, TELESCOP="K2")
+    for curve in (read(path), as_data(Table.read(path))):
+        assert curve.flux_ppm - curve.flux_ppm.mean() == pytest.approx(PPM - PPM.mean(), abs=3)
+
+
+def test_tglcs_saturation_flag_marks_no_point_as_bad(tmp_path):
+    flags = {"TESS_flags": at_row(3, 4, NO_FLAGS).astype("i2"), "TGLC_flags": at_row(8, 5, NO_FLAGS + 4).astype("i2")}
+    path = write_fits(tmp_path / "a.fits", {"time": TIME_D, "aperture_flux": COUNTS, **flags}, TELESCOP="TESS")
+    assert_is_the_star(read(path), without_rows(3, 8))
+
+
+@pytest.mark.parametrize(
+    ("amplitude", "period_d", "column"), [(0.3, 0.55, "FRAW"), (0.3, 0.245, "FCOR"), (0.01, 0.55, "FCOR")]
+)
+def test_everests_correction_is_undone_where_it_damped_a_large_pulsation(tmp_path, amplitude, period_d, column):
+    wave = amplitude * np.sin(2 * np.pi * TIME_D / period_d)
+    columns = {"TIME": TIME_D, "FCOR": COUNTS * (1 + wave / 3), "FRAW": COUNTS * (1 + wave), "FRAW_ERR": FLAT}
+    assert read(write_fits(tmp_path / "a.fits", columns, TELESCOP="K2")).meta.flux_column == column
+
+
+@pytest.mark.parametrize(
+    ("name", "cards"), [("a.fits", {"ORIGIN": "CEA & SSI"}), ("a_COR_filt_inp.fits", {}), ("a.fits", {})]
+)
+def test_an_image_of_two_columns_is_a_light_curve(tmp_path, name, cards):
+    fits.writeto(tmp_path / name, np.c_[TIME_D + 57_000, PPM], fits.Header(cards))
+    assert_is_the_star(read(tmp_path / name))
+
+
+def test_files_of_one_layout_keep_their_own_headers_and_lengths(tmp_path):
+    stars = [(1, 4800.0, 10.5, 2.4, 1001), (2, 99999.0, None, 0.0, 700), (3, 6100.0, 1.2, 4.3, 900)]
+    for tic, teff, radius, logg, rows in stars:
+        columns = {name: column[:rows] for name, column in spoc_columns().items()}
+        curve = read(write_spoc(tmp_path / "a.fits", columns, TICID=tic, TEFF=teff, RADIUS=radius, LOGG=logg))
+        known = (teff, radius, logg) if radius else (np.nan,) * 3
+        assert (curve.meta.star_id, len(curve.time_d), curve.meta.flux_unit) == (f"TIC {tic}", rows, "counts")
+        assert (curve.meta.teff, curve.meta.radius, curve.meta.logg) == pytest.approx(known, nan_ok=True)

@@ -5,9 +5,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import numpy as np
 import pytest
 from astroquery.mast import conf
-from inputs.made_up import TIME_D, spoc_columns, write_spoc
+from inputs.made_up import COUNTS, TIME_D, spoc_columns, write_fits, write_spoc
 
 from fliperclass import InputError, classify
 from fliperclass.inputs import mast_client
@@ -122,6 +123,33 @@ def test_kepler_and_k2_stars(mast, star_id, target, names):
     content = mast.sector(1, TELESCOP="Kepler", TICID=None, KEPLERID=int(star_id.split()[1]))
     mast.target, mast.files = target, dict.fromkeys(names, content)
     assert [path.name for path in download_star(star_id)] == names[:1]
+
+
+def k2_file(mast, tmp_path, name, columns):
+    mast.target = "ktwo211117077"
+    mast.files[name] = write_fits(tmp_path / "made.fits", columns, TELESCOP="K2", KEPLERID=211117077).read_bytes()
+    return name
+
+
+@pytest.mark.parametrize("amplitude", [0.001, 0.3])
+def test_a_k2_star_gets_its_short_cadence_and_a_large_pulsator_the_missions_own_curve(mast, tmp_path, amplitude):
+    flux = COUNTS * (1 + amplitude * np.sin(2 * np.pi * TIME_D / 0.55))
+    everest = {"TIME": TIME_D, "FLUX": flux, "FRAW": flux, "FRAW_ERR": flux / 1e3}
+    wanted = [
+        k2_file(mast, tmp_path, "hlsp_everest_k2_llc_211117077-c04_kepler_v2.0_lc.fits", everest),
+        k2_file(mast, tmp_path, "ktwo211117077-c04_slc.fits", spoc_columns()),
+        k2_file(mast, tmp_path, "ktwo211117077-c04_llc.fits", spoc_columns()),
+    ]
+    assert [path.name for path in download_star("EPIC 211117077")] == wanted[: 2 + (amplitude > 0.1)]
+
+
+def test_a_failed_look_up_of_teff_leaves_the_headers(mast):
+    download_star("TIC 123")
+    (cache_folder() / "TIC123" / ".tic.json").unlink()
+    mast.troubles = [None] * (len(mast.requests) - 1) + [{"status": "ERROR", "msg": "Deadlock"}] * 100
+    with pytest.warns(UserWarning, match="its Teff is the header's"):
+        row = classify("TIC 123", model="paper-kepler").iloc[0]
+    assert (row["status"], row["teff"], row["teff_source"]) == ("ok", 5800, "header")
 
 
 def test_a_file_whose_header_is_a_neighbours_is_not_used(mast):

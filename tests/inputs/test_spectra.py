@@ -53,3 +53,27 @@ def test_the_span_of_the_data_shows_through_oversampling(save, oversampling):
     uhz = np.fft.rfftfreq(points * oversampling, 1800e-6)
     spectrum = read(save(csv_text({"frequency_uHz": uhz, "psd": power})))
     assert spectrum.span_d == pytest.approx(points / 48, rel=0.12)
+
+
+def test_one_negative_bin_is_a_missing_one(save):
+    spectrum = read(save(csv_text({0: UHZ, 1: np.where(np.arange(700) == 50, -3.0, PSD)}, header=False), "7_PS.txt"))
+    assert spectrum.psd[1:] == pytest.approx(np.where(np.arange(700) == 50, (PSD[49] + PSD[51]) / 2, PSD))
+
+
+@pytest.mark.parametrize(("unit", "ppm"), [("relative", 1e6), ("percent", 1e4), ("ppt", 1e3)])
+def test_power_in_another_unit_of_flux_is_asked_for(save, unit, ppm):
+    path = save(csv_text({0: UHZ, 1: PSD / ppm**2}, header=False), "7_PS.txt")
+    with pytest.raises(InputError, match=f"--flux-unit .*{unit}"):
+        read(path)
+    assert read(path, flux_unit=unit).psd == pytest.approx([0, *PSD])
+
+
+@pytest.mark.parametrize(("cadence_s", "top_uhz"), [(1800, 500), (1765.5, 4000), (120, 5000), (600, 833.3)])
+@pytest.mark.parametrize("oversampling", [1.0, 1.13, 5.0])
+def test_a_spectrum_ends_at_its_true_nyquist_frequency(save, cadence_s, top_uhz, oversampling):
+    points = round(27 * 86400 / cadence_s)
+    size = round(points * oversampling) | 1
+    power = abs(np.fft.fft(np.random.default_rng(4).normal(0, 100, points), size)) ** 2 * 2e-6 * cadence_s / points
+    uhz = np.arange(0, top_uhz, 1e6 / cadence_s / size)
+    spectrum = read(save(csv_text({"frequency_uHz": uhz, "psd": np.resize(power, len(uhz))})))
+    assert spectrum.cadence_s == pytest.approx(cadence_s, rel=2e-3)

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from astropy.table import QTable, Table
 from astropy.time import Time
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from inputs.made_up import (
     COUNTS,
     MAG,
@@ -24,6 +26,7 @@ from inputs.made_up import (
 from fliperclass import InputError, UsageError, read
 from fliperclass.inputs import NotALightCurve
 from fliperclass.inputs.tables import text
+from fliperclass.inputs.tables.numeric import plain_numbers
 
 PLAIN = csv_text()
 HEADER, _, BODY = PLAIN.partition("\n")
@@ -71,14 +74,34 @@ LAYOUTS = {
     "totals": f"{PLAIN}Total,12345678\n",
     "reversed rows": HEADER + "\n" + "".join(LINES[::-1]),
     "rows twice": PLAIN + BODY,
+    "time and flux as rows": "\n".join(" ".join(map(str, row)) for row in (TIME_D, COUNTS)),
+    "commented header in capitals": savetxt(header="T FCOR"),
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("block_chars", [5000, text._BLOCK_CHARS])
 def test_every_layout_gives_the_same_curve(save, monkeypatch, layout, block_chars):
-    monkeypatch.setattr(text, "_BLOCK_CHARS", block_chars)
+    if layout != "time and flux as rows":
+        monkeypatch.setattr(text, "_BLOCK_CHARS", block_chars)
     assert_is_the_star(read(save(LAYOUTS[layout])))
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(*[st.floats(allow_infinity=False) | st.none()] * 3), min_size=1, max_size=20),
+    st.sampled_from([",", ";", "\t"]),
+    st.sampled_from([(1, 1, 1), (0, 1, 0), (1, 0, 1)]),
+)
+def test_plain_numbers_are_exactly_pythons(rows, delimiter, wanted):
+    lines = "\n".join(delimiter.join("" if cell is None else repr(cell) for cell in row) for row in rows)
+    found = plain_numbers(lines, delimiter, np.array(wanted, np.uint8))
+    assert np.array_equal(found, np.array(rows, float)[:, np.array(wanted, bool)], equal_nan=True)
+
+
+@pytest.mark.parametrize("rows", ["1,2\n3\n", "1,2,3\n", "1,x\n", "1,2\n,,,,,,,\n"])
+def test_rows_that_are_not_plain_are_left_to_the_general_reader(rows):
+    assert plain_numbers(rows, ",", np.ones(2, np.uint8)) is None
 
 
 COLUMNS = [

@@ -154,3 +154,21 @@ def test_any_mixture_gives_rising_times_near_those_given_or_a_cause(seed):
             assert (np.diff(curve.time_d) > 0).all()
             assert np.isfinite(curve.flux_ppm).all()
             assert abs(curve.time_d[:, None] - time_d).min(axis=1).max() < 0.006
+
+
+@pytest.mark.parametrize("minutes", [7, 20, 25])
+def test_bins_finer_than_the_cadence_give_no_false_peak(minutes):
+    true_d, width_d = 1500 + np.arange(1300) * 1765.5 / 86400, minutes / 1440
+    flux = star(true_d) + 1e-4 * np.random.default_rng(10).normal(size=len(true_d))
+    binned_d = 1500 + ((true_d - 1500) // width_d + 0.5) * width_d
+    binned, true = (power_spectrum(LightCurve(time_d, flux)) for time_d in (binned_d, true_d))
+    assert binned.cadence_s == pytest.approx(1765.5, rel=1e-3)
+    assert binned.psd[100:].max() < 10 * true.psd[100:].max()
+
+
+@pytest.mark.parametrize("as_phase", [False, True])
+def test_a_folded_curve_is_refused_without_any_header(as_phase):
+    phase = (TIME_D / 0.9001) % 1
+    order = np.argsort(phase)
+    with pytest.raises(InputError, match="folded"):
+        LightCurve((phase if as_phase else 0.9001 * (phase - 0.5))[order], FLUX[order])

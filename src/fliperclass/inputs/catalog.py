@@ -27,13 +27,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 STAR_COLUMNS = ("teff", "teff_err", "mag", "radius", "logg")
-LABEL = "label"  # the one column of words; it is held as numbers into `labels`
+LABEL = "label"
+_WORD_COLUMNS = (LABEL, "state")  # they are held as numbers into `labels`
 _RANGES = {
     "teff": TEFF_RANGE_K,
     "teff_err": (1e-9, 1e6),
     "mag": MAG_RANGE,
     "radius": RADIUS_RANGE_RSUN,
-    "numax": (1e-9, 1e6),
+    **dict.fromkeys(("numax", "dnu", "period", "orbital_period", "rotation_period"), (1e-9, 1e6)),
     "logg": LOGG_RANGE,
 }
 _TITLES = {star_class.title.lower(): name for name, star_class in CLASSES.items()}
@@ -118,14 +119,14 @@ class Catalog:
         return np.array([self._locate(star_id) is not None for star_id in star_ids], np.bool_)
 
     def lookup(self, star_ids: Iterable[str]) -> dict[str, NDArray[Any]]:
-        """Every column for these stars: NaN, or an empty label, where the star or the value is missing."""
+        """Every column for these stars: NaN, or empty words, where the star or the value is missing."""
         places = [self._locate(star_id) for star_id in star_ids]
         found: dict[str, NDArray[Any]] = {
             column: np.array([p[0].values[column][p[1]] if p and column in p[0].values else np.nan for p in places])
             for column in self.columns
         }
-        if LABEL in found:
-            found[LABEL] = self._labels[np.nan_to_num(found[LABEL]).astype(np.int64)]
+        for column in found.keys() & _WORD_COLUMNS:
+            found[column] = self._labels[np.nan_to_num(found[column]).astype(np.int64)]
         return found
 
     def ids(self) -> list[str]:
@@ -160,18 +161,17 @@ def _read(
     sources = _value_columns(table, name, columns, required)
     id_columns = _id_columns(table, name)
     main = next(iter(id_columns))
-    label = sources.pop(LABEL, None)
+    worded = {column: sources.pop(column) for column in _WORD_COLUMNS if column in sources}
     names: dict[str, int] = {}
     labels = {"": 0}
     # Bytes grow in place, where a list of arrays would leave as much memory again in holes.
     parts: defaultdict[str, defaultdict[str, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
     main_catalogues = set()
-    for batch in table.batches(list(set(sources.values())), [*id_columns, *filter(None, [label])]):
+    for batch in table.batches(list(set(sources.values())), [*id_columns, *worded.values()]):
         values = {column: batch[source] for column, source in sources.items()}
         if _BLUE in values:
             values["bp_rp"] = values.pop(_BLUE) - values.pop(_RED)
-        if label:
-            values[LABEL] = _label_codes(batch[label], labels)
+        values |= {column: _label_codes(batch[source], labels) for column, source in worded.items()}
         for id_column, owner in id_columns.items():
             for catalogue, numbers, rows in parse_ids(batch[id_column], owner, names, id_column == main):
                 parts[catalogue][""] += numbers.data

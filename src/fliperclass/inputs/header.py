@@ -21,11 +21,12 @@ _TIC, _KIC, _NAMES = ("TICID", "TIC_ID", "TIC"), ("KEPLERID", "KIC", "EPIC"), ("
 _SECTOR, _MAG = ("SECTOR", "QUARTER", "CAMPAIGN"), ("TESSMAG", "TMAG", "KEPMAG")
 _TEFF, _RADIUS, _LOGG = ("TEFF", "TICTEFF"), ("RADIUS", "TICRAD"), ("LOGG", "TICLOGG")
 
-# All that is taken from a FITS header.
-KEYWORDS = (
+# All that is taken from a FITS header. The columns of an archive's product say what the last few would.
+PRODUCT_KEYWORDS = (
     *(*_TIC, *_KIC, *_NAMES, *_SECTOR, *_MAG, *_TEFF, *_RADIUS, *_LOGG),
-    *("TELESCOP", "MISSION", "RA_OBJ", "DEC_OBJ", "CROWDSAP", "ORIGIN", "CREATOR", "TIMEUNIT", "BJDREFI", "BJDREFF"),
+    *("TELESCOP", "MISSION", "RA_OBJ", "DEC_OBJ", "CROWDSAP", "CREATOR"),
 )
+KEYWORDS = (*PRODUCT_KEYWORDS, "ORIGIN", "TIMEUNIT", "BJDREFI", "BJDREFF")
 
 
 def number(header: Header, keys: tuple[str, ...], limits: tuple[float, float] = _ANY) -> float:

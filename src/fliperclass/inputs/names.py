@@ -51,7 +51,12 @@ VALUE_COLUMNS = {  # each in order of preference
     "mag": "mag magnitude tmag tessmag sytmag sttmag kepmag kickepmag k2kepmag kpmag kp",
     "bp_rp": "bprp bprpmag",
     "label": "label class",
+    "state": "state evolutionarystate evstate",
     "numax": "numax numaxuhz",
+    "dnu": "dnu dnuuhz deltanu",
+    "period": "period periodd perioddays",
+    "orbital_period": "orbitalperiod orbitalperiodd porb",
+    "rotation_period": "rotationperiod rotationperiodd prot",
     "logg": "logg stlogg ticlogg kiclogg k2logg koislogg logggspphot stellarlogg",
     "radius": "radius rad strad stellarradius rstar radiusrsun ticrad kicradius k2rad koisrad radiusgspphot"
     " radiusflame radflame radiusval",

@@ -40,20 +40,42 @@ def read(
 ) -> LightCurve | Spectrum:
     """Read the light curve, or the ready-made power spectrum, in a file or at a URL.
 
-    The options settle what a file does not say; where one is needed, the InputError names it.
-    A column is a name, or a position from 1. `flux_unit` is counts, relative, ppm, ppt, percent, mag or mmag,
-    and `time_unit` is d, h, min, s or Ms; for a spectrum they are psd (ppm²/µHz), and uHz, mHz, Hz or c/d.
+    The options settle what a file does not say. Where one is needed, the InputError names it.
+
+    Parameters
+    ----------
+    path : str or path-like
+        FITS, Parquet or text, packed or not.
+    time_column, flux_column : str, optional
+        A name, or a position from 1.
+    flux_unit : str, optional
+        counts, relative, ppm, ppt, percent, mag or mmag; for a spectrum, psd (ppm²/µHz).
+    time_unit : str, optional
+        d, h, min, s or Ms; for a spectrum, uHz, mHz, Hz or c/d.
+
+    Returns
+    -------
+    LightCurve or Spectrum
+        In days and ppm, or in µHz and ppm²/µHz. Its `meta` holds what the header says of the star.
+
+    Examples
+    --------
+    >>> read("examples/sim340_000000.fits").meta.flux_column
+    'PDCSAP_FLUX'
     """
     return read_file(os.fspath(path), ReadOptions(time_column, flux_column, flux_unit, time_unit))
 
 
-def read_file(path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True) -> LightCurve | Spectrum:
-    """Without `raw`, the uncorrected flux is left unread, to save time."""
+def read_file(
+    path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True, table: Table | None = None
+) -> LightCurve | Spectrum:
+    """Without `raw`, the uncorrected flux is left unread, to save time. `table` is what `opened_ahead` gave."""
     name = file_name(path)
     try:
-        if other := _OTHER.search(name):
-            raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
-        table = _open(Content(path), name)
+        if table is None:
+            if other := _OTHER.search(name):
+                raise NotALightCurve(f"is a .{other[1]} file, not a light curve in FITS, Parquet or text")
+            table = _open(Content(path), name)
         try:
             data = interpret(table, path, options, raw)
         except NotALightCurve as error:
@@ -68,6 +90,15 @@ def read_file(path: str, options: ReadOptions = NO_OPTIONS, *, raw: bool = True)
     if CACHE_NAME in path:
         _take_tic_teff(data.meta, Path(path).with_name(TIC_NOTE))
     return data
+
+
+def opened_ahead(path: str) -> Table | None:
+    """The table of a local FITS file, or None. Whatever is wrong with the file is left for `read_file` to say."""
+    try:
+        content = Content(path) if path.endswith(".fits") else None
+        return open_table(content) if content and content.is_fits else None
+    except Exception:
+        return None
 
 
 def _take_tic_teff(meta: Metadata, note: Path) -> None:

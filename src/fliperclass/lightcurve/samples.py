@@ -19,8 +19,8 @@ from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
 FOLDED = "is a folded light curve: give the curve before folding"
 _ERROR_SAMPLES = 5
-_ARCHIVE_TYPES = tuple(map(np.dtype, ("f8", "f4", "f4", "i4")))  # of time, flux, raw flux and quality
-_OTHER_TYPES = tuple(map(np.dtype, ("f8", "f8", "f8", "i8")))
+_ARCHIVE_TYPES = list(map(np.dtype, ("f8", "f4", "f4", "i4")))  # of time, flux, raw flux and quality
+_OTHER_TYPES = list(map(np.dtype, ("f8", "f8", "f8", "i8")))
 
 Column = NDArray[Any]
 Points = tuple[Floats, Floats, Floats | None, float]  # time_d, flux_ppm, raw_ppm, error_ppm
@@ -59,11 +59,18 @@ def checked(samples: Samples, meta: Metadata) -> Points:
 
 
 def _checked(samples: Samples, meta: Metadata) -> Points:
-    time, flux, raw, rows = _ordered_points(samples)
+    time, flux, raw, rows, rising = _good_points(samples)
+    step = math.nan if samples.from_archive and meta.mission else typical_step(time)
+    exact = rising and (samples.from_archive or timing.is_as_observed(time, step))
+    if not exact and samples.time_unit in (None, "d") and timing.is_folded(time):
+        raise InputError(FOLDED)
+    if not exact and (not rising or timing.is_crowded(time)):
+        time, flux, raw, rows = _in_order(time, flux, raw, rows)
+        step = typical_step(time)
     if not samples.from_archive and (measured := measured_points(flux)) is not None:
         time, flux, rows, raw = time[measured], flux[measured], rows[measured], None if raw is None else raw[measured]
-    step = math.nan if samples.from_archive and meta.mission else typical_step(time)
-    time_d, step_d = _in_days(time, step, samples, meta)
+        step = typical_step(time)
+    time_d, step_d = _in_days(time, step, exact, samples, meta)
     cadence_s = step_d * SECONDS_PER_DAY
 
     unit, error = samples.flux_unit or samples.users_flux_unit, _typical_error(samples.error, rows)
@@ -77,8 +84,9 @@ def _checked(samples: Samples, meta: Metadata) -> Points:
     else:
         errors = [fluxes.to_ppm(flux[at], meta.flux_unit) * _typical_error(samples.error, rows[at]) for at in visits]
         error_ppm = sorted(errors)[len(errors) // 2]
-    if raw is not None and not all(_raw_to_ppm(raw[visit]) for visit in visits):
-        raw = None
+    for visit in visits:
+        if raw is not None and not _raw_to_ppm(raw[visit]):
+            raw = None
     fluxes.check_scatter(flux, meta.flux_unit)
     if not samples.from_archive:
         fluxes.check_noise(flux, cadence_s, meta)
@@ -87,13 +95,13 @@ def _checked(samples: Samples, meta: Metadata) -> Points:
     return time_d, flux, raw, error_ppm
 
 
-def _in_days(time: Floats, step: float, samples: Samples, meta: Metadata) -> tuple[Floats, float]:
+def _in_days(time: Floats, step: float, exact: bool, samples: Samples, meta: Metadata) -> tuple[Floats, float]:
     unit = samples.time_unit or times.infer_time_unit(float(time[0]), step)
     step_d = step * times.DAYS_IN[unit]
     meta.mission = meta.mission or times.infer_mission(step_d, meta.star_id)
     if unit != "d":
         return time * times.DAYS_IN[unit], step_d
-    if not samples.from_archive and (mended := timing.unrounded(time, step_d)) is not time:
+    if not exact and (mended := timing.unrounded(time, step_d)) is not time:
         time, step_d = mended, typical_step(mended)
     if shift := times.days_to_btjd(float(time[0]), samples.origin_jd, meta.mission):
         time += shift
@@ -101,7 +109,7 @@ def _in_days(time: Floats, step: float, samples: Samples, meta: Metadata) -> tup
 
 
 @kernel
-def _good_points(
+def _copy_good(
     time: Column, flux: Column, raw: Column, quality: Column, mask: int, kept: Floats, rows: Integers
 ) -> tuple[int, bool, bool]:
     """Copy time, flux and raw flux to `kept`. Gives their number, whether the times rise, and if all have `raw`."""
@@ -116,23 +124,27 @@ def _good_points(
     return np.int64(count), rising, has_raw
 
 
-def _ordered_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers]:
+def _good_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers, bool]:
+    """Fresh arrays of time, flux and raw flux, the rows that they come from, and whether the times rise."""
     size = len(samples.time)
     quality = np.zeros(size, np.int64) if samples.quality is None else samples.quality
     columns = [samples.time, samples.flux, samples.flux if samples.raw is None else samples.raw, quality]
-    if tuple(column.dtype for column in columns) != _ARCHIVE_TYPES:  # so that the kernel is compiled only twice
+    if [column.dtype for column in columns] != _ARCHIVE_TYPES:  # so that the kernel is compiled only twice
         columns = [np.ascontiguousarray(column, kind) for column, kind in zip(columns, _OTHER_TYPES, strict=True)]
     kept, rows = np.empty((3, size)), np.empty(size, np.int64)
-    count, rising, has_raw = _good_points(columns[0], columns[1], columns[2], columns[3], samples.mask, kept, rows)
+    count, rising, has_raw = _copy_good(columns[0], columns[1], columns[2], columns[3], samples.mask, kept, rows)
     if count == 0:
         raise InputError(_why_empty(samples))
     time, flux, rows = kept[0, :count], kept[1, :count], rows[:count]
     raw = kept[2, :count] if has_raw and samples.raw is not None else None
-    if rising and (samples.from_archive or not timing.is_crowded(time)):
-        return time, flux, raw, rows
+    return time, flux, raw, rows, rising
+
+
+def _in_order(
+    time: Floats, flux: Floats, raw: Floats | None, rows: Integers
+) -> tuple[Floats, Floats, Floats | None, Integers]:
+    """One point for each moment, from one product."""
     order = np.lexsort((flux, time))
-    if timing.is_folded(time[order]):
-        raise InputError(FOLDED)
     if (wanted := timing.without_overlaps(time)) is not None:
         order = order[wanted[order]]
     first = timing.moments(time[order], flux[order])

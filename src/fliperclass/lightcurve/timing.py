@@ -5,9 +5,10 @@ from math import remainder
 
 import numpy as np
 
+from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.lightcurve.statistics import quantile, sample, typical_step
-from fliperclass.missions import mission_with
+from fliperclass.missions import CADENCES_S, mission_with
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers, Mask
 
 FEWEST_POINTS_A_RUN = 100
@@ -17,7 +18,22 @@ _STRICT = 0.01  # of a step
 _DECIMALS_D = (0.01, 0.001, 0.0001)
 _MOST_TICKS = 0.55  # rounding moves a time by half a tick at most
 _LONGEST_GAP_STEPS = 100
+_SAMPLED_STEPS = 500
 _PHASE_WINDOW = np.hanning(101)
+
+
+def is_as_observed(time: Floats, step: float) -> bool:
+    """Whether rising times keep a mission's cadence, in days, but for gaps. Most do, and need nothing from here."""
+    return bool(mission_with(step * SECONDS_PER_DAY)) and _steps_off_cadence(time, step) <= 0.002 * len(time)
+
+
+@kernel
+def _steps_off_cadence(time: Floats, step: float) -> int:
+    count = 0
+    for i in range(1, len(time)):
+        steps = (time[i] - time[i - 1]) / step
+        count += (steps < 1.9) & (abs(steps - 1) > 2 * _STRICT)
+    return count
 
 
 def without_overlaps(time: Floats) -> Mask | None:
@@ -91,15 +107,17 @@ def is_crowded(time: Floats) -> bool:
 
 
 def is_folded(time: Floats) -> bool:
-    """Whether sorted times are phases: they fill a range about zero, or from 0 to 1, and keep no cadence."""
-    first, last, points = float(time[0]), float(time[-1]), len(time)
+    """Whether times are phases: they fill a range about zero, or from 0 to 1, and keep no cadence."""
+    first, last, points = float(time.min()), float(time.max()), len(time)
     if points < FEWEST_POINTS_A_RUN or not (
         abs(first + last) < 0.01 * last or (0 <= first < 0.01 and 0.99 < last <= 1)
     ):
         return False
-    steps = np.diff(time)
-    usual = float(np.median(steps))
-    return not mission_with(usual * SECONDS_PER_DAY, 0.01) and bool(np.mean(steps < 0.8 * usual) > 0.05)
+    steps = np.diff(np.sort(time))
+    if (usual := float(np.median(steps))) * SECONDS_PER_DAY < 0.5 * min(CADENCES_S):
+        return True
+    off_cadence = abs(steps / usual - np.maximum(np.rint(steps / usual), 1)) > 5 * _STRICT
+    return not mission_with(usual * SECONDS_PER_DAY, 0.01) and bool(off_cadence.mean() > 0.05)
 
 
 def intruders(time: Floats) -> Mask:
@@ -112,21 +130,42 @@ def intruders(time: Floats) -> Mask:
 
 
 def unrounded(time_d: Floats, step_d: float) -> Floats:
-    """Times back on their cadence, if they were cut to a few decimals (as a spreadsheet does) or to single precision.
+    """Times back on their cadence, if they were cut to a few decimals or to single precision, or put in finer bins.
 
     The beat of the rounding against the cadence is a strict period, at which any slow signal gets an alias.
     """
-    if len(time_d) < FEWEST_POINTS_A_RUN or (grain_d := _grain_d(time_d)) < 0.05 * step_d:
+    if len(time_d) < FEWEST_POINTS_A_RUN:
+        return time_d
+    digit_d, bin_d = _grain_d(time_d), _bin_width_d(time_d, step_d)
+    if (grain_d := max(digit_d, bin_d)) < 0.05 * step_d:
         return time_d
     stretches = np.split(time_d, np.flatnonzero(np.diff(time_d) > _LONGEST_GAP_STEPS * step_d) + 1)
-    return np.concatenate([_on_cadence(stretch, grain_d) for stretch in stretches])
+    return np.concatenate([_on_cadence(stretch, grain_d, digit_d < 0.9 * bin_d) for stretch in stretches])
 
 
-def _on_cadence(time_d: Floats, grain_d: float) -> Floats:
+def _bin_width_d(time_d: Floats, step_d: float) -> float:
+    """The width of bins finer than the cadence, if the steps are the multiples of it about a mission's; else zero."""
+    steps = np.diff(time_d[:_SAMPLED_STEPS])
+    offsets = abs(steps - step_d)
+    offsets = offsets[(offsets > 0.02 * step_d) & (offsets < 1.02 * step_d)]
+    if len(offsets) < 0.01 * len(steps):
+        return 0.0
+    width_d = quantile(offsets, 0.3)
+    cadence_d = steps[abs(steps - step_d) < 1.1 * width_d].mean()
+    if cadence_d < 1.1 * width_d or not mission_with(cadence_d * SECONDS_PER_DAY, tolerance=0.1):
+        return 0.0
+    steps = np.diff(time_d)
+    ticks = steps[steps < 3 * step_d] / width_d
+    return float(width_d * ticks.sum() / np.rint(ticks).sum()) if abs(ticks - np.rint(ticks)).mean() < 0.02 else 0.0
+
+
+def _on_cadence(time_d: Floats, grain_d: float, binned: bool) -> Floats:
     if len(time_d) < len(_PHASE_WINDOW):
         return time_d
     ticks = np.rint((time_d - time_d[0]) / grain_d).astype(np.int64)
     rate = _points_a_tick(ticks)
+    if binned and not mission_with(grain_d / rate * SECONDS_PER_DAY):  # regular gaps look the same but for this
+        return time_d
     turns = np.exp(2j * np.pi * rate * ticks)
     local = np.convolve(turns, _PHASE_WINDOW, "same")  # follows the barycentric drift
     excess = np.angle(turns * local.conj()) / (2 * np.pi * rate)

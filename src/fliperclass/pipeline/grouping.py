@@ -10,12 +10,15 @@ from typing import Any
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
 from fliperclass.inputs.ids import file_name, id_from_name, mission_id_in_name
+from fliperclass.inputs.reading import opened_ahead
+from fliperclass.inputs.tables import Table
 from fliperclass.pipeline.namesakes import aliases
 from fliperclass.pipeline.sources import Data, Source, sources
 from fliperclass.results import is_result_table
 from fliperclass.star_ids import is_mission_id
 
 READS_AT_ONCE = 32  # of remote files, in each process
+_OPEN_BYTES = 3 << 19
 
 Group = list[Source]  # files that are expected to be one star's
 Reading = Data | InputError | None  # None: plainly something else
@@ -106,14 +109,29 @@ def _read_all(batch: Sequence[Source], options: ReadOptions, raw: bool) -> Itera
         with ThreadPoolExecutor(READS_AT_ONCE) as threads:
             yield from threads.map(read, batch)
     else:
-        yield from map(read, batch)
+        for some in _in_cache(batch):
+            tables = [opened_ahead(source.path) if len(some) > 1 and source.given is None else None for source in some]
+            yield from map(read, some, tables)
 
 
-def _read(source: Source, options: ReadOptions, raw: bool) -> Reading:
+def _in_cache(batch: Sequence[Source]) -> Iterator[list[Source]]:
+    """A few files at a time. Opening them all before any is read keeps each step's code in cache, and saves a fifth."""
+    some: list[Source] = []
+    size = 0
+    for source in batch:
+        size += source.size or _OPEN_BYTES  # a pipe has no size, and cannot be opened twice
+        if some and size > _OPEN_BYTES:
+            yield some
+            some, size = [], source.size or _OPEN_BYTES
+        some.append(source)
+    yield some
+
+
+def _read(source: Source, table: Table | None = None, *, options: ReadOptions, raw: bool) -> Reading:
     if source.given is not None:
         return source.given
     try:
-        return read_file(source.path, options, raw=raw)
+        return read_file(source.path, options, raw=raw, table=table)
     except InputError as error:
         other = not source.named and (isinstance(error, NotALightCurve) or is_result_table(source.path))
         return None if other else error

@@ -35,7 +35,7 @@ class Table(ABC):
             check_rows(rows)
         if len(batches) == 1:
             return batches[0]
-        return {name: np.concatenate([np.empty(0), *(batch[name] for batch in batches)]) for name in wanted}
+        return {name: np.concatenate([np.empty(0), *(batch.pop(name) for batch in batches)]) for name in wanted}
 
     def unit(self, name: str) -> str | None:
         return self.units.get(name)

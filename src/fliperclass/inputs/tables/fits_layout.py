@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import rustfits
 
-from fliperclass.inputs.header import KEYWORDS
+from fliperclass.inputs.header import PRODUCT_KEYWORDS
 from fliperclass.inputs.products import recognise
 from fliperclass.inputs.tables.base import Columns, Table
 from fliperclass.inputs.tables.memory import MemoryTable
@@ -50,8 +50,8 @@ class _Layout:
 
     def header(self, content: bytes) -> dict[str, Any]:
         block = (_cards(content, self.cards, self.used_at) + b"END").ljust(BLOCK_BYTES * (1 + len(self.used_at) // 36))
-        parsed = rustfits.FITS.from_bytes(block, lenient=True)[0].header
-        return dict(zip(self.used, map(parsed.get, self.used), strict=True))
+        parsed = rustfits.FITS.from_bytes(block, lenient=True)[0].header.to_dict()
+        return {key: parsed[key]["value"] for key in self.used}
 
     def types(self, names: tuple[str, ...]) -> tuple[Any, Any]:
         """A row of these columns as it is stored, and as the processor wants it."""
@@ -118,7 +118,9 @@ def _learn(content: bytes) -> _Layout | None:
     plain = row.itemsize == table.header["NAXIS1"] and all(row[name].kind in "fiu" for name in row.names)
     plain = plain and not any(key.startswith(_UNUSUAL) for key in keys) and _ROWS not in hdus[0].header
     structure_at = np.array([at for at, key in enumerate(keys) if key.startswith(_STRUCTURE) and key != _ROWS])
-    used = {key: keys.index(key) for key in (_ROWS, *KEYWORDS) if key in keys}  # the primary header's come first
+    used = {
+        key: keys.index(key) for key in (_ROWS, *PRODUCT_KEYWORDS) if key in keys
+    }  # the primary header's come first
     return _Layout(
         cards=len(keys),
         keywords=keywords,

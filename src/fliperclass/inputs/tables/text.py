@@ -20,14 +20,16 @@ from fliperclass.inputs.tables.base import Columns, Table
 from fliperclass.inputs.tables.cells import BLANKS, is_number, to_number
 from fliperclass.inputs.tables.described import described_format, read_described
 from fliperclass.inputs.tables.layout import COMMENT_MARKS, LONGEST_LINE, SPACE, Layout, sniff, without_space_in_ids
+from fliperclass.inputs.tables.numeric import plain_numbers
 
-_BLOCK_CHARS = 1 << 19  # fits the processor's cache
+_BLOCK_CHARS = 1 << 19  # holds any header, and repays a call of Arrow's reader
+_NUMERIC_CHARS = 1 << 16  # with its cells, it stays in the processor's cache
 _TIDIED_CHARS = 1 << 13
 _LINE_OF_NUMBERS = re.compile(r"[-+.\deE,; \tna]{1000}")
 
 
 def open_text(content: Content) -> Table:
-    blocks = _blocks(content)
+    blocks = _blocks(content, _BLOCK_CHARS)
     first, whole = next(blocks)
     blocks.close()
     if first.isspace() or not first:
@@ -54,13 +56,23 @@ class TextTable(Table):
         self.header = layout.keywords
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:
-        start = self._layout.start
-        for block, _ in _blocks(self._content) if self._text is None else [(self._text, True)]:
-            for parsed in self._parsed(block[start:], tuple(numbers), tuple(text)):
+        start, size = self._layout.start, _BLOCK_CHARS if text else min(_BLOCK_CHARS, _NUMERIC_CHARS)
+        for block, _ in _blocks(self._content, size) if self._text is None else [(self._text, True)]:
+            block, start = block[start:], max(start - len(block), 0)
+            if not text and (columns := self._plain(block, tuple(numbers))):
+                yield columns
+                continue
+            for parsed in self._parsed(block, tuple(numbers), tuple(text)):
                 yield {name: to_numpy(parsed[name]) for name in numbers} | {
                     name: parsed[name].combine_chunks() for name in text
                 }
-            start = 0
+
+    def _plain(self, block: str, numbers: tuple[str, ...]) -> Columns | None:
+        if self._layout.decimal != "." or '"' in block or "#" in block:
+            return None
+        wanted, in_order = _marked(tuple(self.names), numbers)
+        rows = plain_numbers(block, self._layout.delimiter, wanted)
+        return None if rows is None else dict(zip(in_order, rows.T.copy(), strict=True))
 
     def _parsed(self, block: str, numbers: tuple[str, ...], text: tuple[str, ...]) -> Iterator[Any]:
         """Tidying is slow, so a block that Arrow refuses is halved until the fault lies in a small part."""
@@ -134,10 +146,15 @@ class TextTable(Table):
         return repr(self._layout.delimiter.join(row)[:40])
 
 
-def _blocks(content: Content) -> Generator[tuple[str, bool], None, None]:
+@lru_cache(maxsize=64)
+def _marked(names: tuple[str, ...], wanted: tuple[str, ...]) -> tuple[Any, list[str]]:
+    return np.array([name in wanted for name in names], np.uint8), [name for name in names if name in wanted]
+
+
+def _blocks(content: Content, size: int) -> Generator[tuple[str, bool], None, None]:
     """The text in pieces of whole rows, and whether each is the last."""
     rest = ""
-    for piece, last in content.text(_BLOCK_CHARS):
+    for piece, last in content.text(size):
         if "\0" in piece:
             raise InputError("is damaged, or of a format that cannot be read: it is not FITS, Parquet or text")
         block = rest + piece
