@@ -49,6 +49,10 @@ def test_a_list_as_people_save_it(folder, save, line_end):
     assert found(f"@{save(line_end.join(lines), 'list.txt')}") == [*NAMES, "gone.csv"]
 
 
+def test_a_list_in_utf_16(folder, save):
+    assert found(f"@{save('é.csv'.encode('utf-16'), 'list.txt')}") == ["é.csv"]
+
+
 @pytest.mark.parametrize(
     ("path", "cause"),
     [("gone.csv", "no file or folder"), ("*.txt", "no file matches"), ("@gone", "no list"), ("123", '"TIC 123"')],

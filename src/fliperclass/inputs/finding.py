@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from fliperclass.errors import InputError, UsageError
-from fliperclass.inputs.ids import canonical_id, is_mission_id
+from fliperclass.inputs.content import Content
 from fliperclass.inputs.remote import REQUESTS_AT_ONCE, is_url, listing
+from fliperclass.star_ids import canonical_id, is_mission_id
 
 PAGE_FILES = 2048
 _USUAL_SUFFIXES = (".fits", ".fit", ".csv", ".ecsv", ".txt", ".dat", ".parquet", ".gz")
@@ -129,14 +130,13 @@ def _looks_like_a_file(entry: str) -> bool:
 
 def _entries(path: str) -> Iterator[str]:
     try:
-        with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
-            for line in lines:
-                if "\0" in line:
-                    raise UsageError(f"{path} is not a list of files in UTF-8 text")
-                if (entry := line.strip().strip('"')) and not entry.startswith("#"):
-                    yield entry
-    except OSError as error:
-        raise UsageError(f"the list {path} cannot be read: {error.strerror}") from error
+        for line in Content(path, limited=False).lines(errors="surrogateescape"):
+            if "\0" in line:
+                raise InputError("is not text")
+            if (entry := line.strip().strip('"')) and not entry.startswith("#"):
+                yield entry
+    except (InputError, UnicodeError) as error:
+        raise UsageError(f"the list of files {path}: {error}") from error
 
 
 def _beside(listed_in: str, entry: str) -> str:
