@@ -1,16 +1,24 @@
 """The analysis of one star. It needs no model; rows, plots, exports and estimators all read it."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from math import isnan
+from typing import TYPE_CHECKING
 
-from fliperclass import seismology
+from fliperclass import seismology, variability
 from fliperclass.errors import InputError
 from fliperclass.features import Features, combine, describe
+from fliperclass.inputs import check_magnitude
 from fliperclass.known import KnownParameters
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import Segment, segments
 from fliperclass.signal.joining import joined_curve, joined_spectrum
 from fliperclass.spectrum import Spectrum
+
+if TYPE_CHECKING:
+    import pandas
 
 Data = LightCurve | Spectrum
 
@@ -47,6 +55,8 @@ class Analysis:
         self.features: list[Features] = []
         for each in data:
             try:
+                if not isnan(known.mag) and known.mag != each.meta.mag:
+                    check_magnitude(_with_magnitude(each, known.mag))
                 pieces = segments(each)
                 self.features += [describe(piece, known.mag) for piece in pieces]
             except InputError as error:
@@ -90,3 +100,32 @@ class Analysis:
             logg=known.logg,
             numax_range=self.numax_range,
         )
+
+    @cached_property
+    def periodicity(self) -> variability.Period:
+        """The period that goes with `class_name`, with its error, its kind and the epoch of an eclipse."""
+        return variability.period(self.segments, self.class_name)
+
+    @property
+    def period(self) -> float:
+        """In days: orbital for a binary, of rotation for a rotator, of the main mode for a pulsator; else NaN."""
+        return self.periodicity.days
+
+    @property
+    def period_err(self) -> float:
+        """The 1σ error of `period`, in days."""
+        return self.periodicity.error_d
+
+    @cached_property
+    def peaks(self) -> "pandas.DataFrame":
+        """The coherent peaks, strongest first: frequency (µHz), amplitude (ppm), phase, errors and signal-to-noise."""
+        import pandas
+
+        return pandas.DataFrame(variability.peaks(self.segments)._asdict())
+
+
+def _with_magnitude(data: Data, mag: float) -> Data:
+    """A copy, since the data may be the caller's own object."""
+    data = copy(data)
+    data.meta = replace(data.meta, mag=mag)
+    return data

@@ -1,4 +1,4 @@
-"""`fliperclass.analyse`: one star's analysis, with the plots and tables that a notebook wants."""
+"""`fliperclass.analyse`: one star's analysis, with the plots that a notebook wants."""
 
 import warnings
 from functools import cached_property

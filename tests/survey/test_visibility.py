@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from curves import curve, eclipses, noise, sine, times
 
-from fliperclass.signal import segment
 from fliperclass.simulation import Observed
 from fliperclass.training.survey.visibility import what_shows
 
@@ -14,7 +13,7 @@ CHANCE_PPM = 2 * 1000 / np.sqrt(len(TIME_D))  # the amplitude of a peak as high 
 
 def shows(label, **parts):
     seen = Observed(curve(TIME_D, sum(parts.values()) + noise(TIME_D, 1000)), parts, 1000.0)
-    return {name: chance for name, chance in what_shows(label, seen, segment(seen.curve)).items() if chance}
+    return {name: chance for name, chance in what_shows(label, seen, seen.curve.time_d).items() if chance}
 
 
 @pytest.mark.parametrize(("height", "answer"), [(4, "quiet"), (50, "delta_scuti")])
@@ -38,7 +37,7 @@ def test_the_next_thing_that_shows_names_the_class():
 def test_a_real_stars_own_noise_is_no_signal():
     own = noise(TIME_D, 1000)
     seen = Observed(curve(TIME_D, own), {"real": own}, 1000.0)
-    assert what_shows("solar_like", seen, segment(seen.curve))["quiet"] == 1
+    assert what_shows("solar_like", seen, seen.curve.time_d)["quiet"] == 1
 
 
 def test_what_no_class_names_is_left_out():

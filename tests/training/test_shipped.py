@@ -45,7 +45,7 @@ def test_pi_men_is_solar_like_from_its_spoc_file_alone(shared, model):
 
 def test_a_simulated_sample_does_not_depend_on_the_number_of_processes(monkeypatch):
     monkeypatch.setattr(simulated, "_STARS_A_TASK", 2)
-    one, two = (simulated.simulated_sample({"spb": 3, "lpv": 2}, shipped.PAPER_SETTINGS, 5, jobs) for jobs in (1, 2))
+    one, two = (simulated.simulated_sample({"spb": 3, "lpv": 2}, shipped.PAPER_CONDITIONS, 5, jobs) for jobs in (1, 2))
     np.testing.assert_array_equal(one.rows, two.rows)
 
 

@@ -21,11 +21,8 @@ def _by_band(field: str, kind: str, edges_uhz: Floats) -> Group:
     return family(field, {f"{kind}_{low:g}_{high:g}": _words(low) for low, high in pairwise(edges_uhz)})
 
 
-LOW_BANDS = (
-    _by_band("power", "power", LOW_EDGES_UHZ)
-    + _by_band("background", "background", LOW_EDGES_UHZ)
-    + _by_band("band_peak", "peak", LOW_EDGES_UHZ)
-)
+LOW_POWER = _by_band("power", "power", LOW_EDGES_UHZ) + _by_band("band_peak", "peak", LOW_EDGES_UHZ)
+LOW_BACKGROUND = _by_band("background", "background", LOW_EDGES_UHZ)
 HIGH_BANDS = (
     _by_band("excess", "excess", HIGH_EDGES_UHZ)
     + _by_band("fast_peak", "peak", HIGH_EDGES_UHZ)
@@ -51,16 +48,22 @@ def levels(power: Floats) -> tuple[float, float, float]:
 
 
 @inner
-def low_bands(psd: Floats, step_uhz: float, rest: Floats, rest_step_uhz: float, floor: float, out: Record) -> None:
-    """`rest` is the spectrum without its strongest sinusoids. A band that the data do not reach holds zeros."""
+def low_power(psd: Floats, step_uhz: float, floor: float, out: Record) -> None:
+    """The mean and the highest peak of each band. A band that the data do not reach holds zeros."""
     for b in range(len(LOW_EDGES_UHZ) - 1):
         power = band(psd, step_uhz, LOW_EDGES_UHZ[b], LOW_EDGES_UHZ[b + 1])
-        remaining = band(rest, rest_step_uhz, LOW_EDGES_UHZ[b], LOW_EDGES_UHZ[b + 1])
-        mean, _, highest = levels(power)
-        present = len(power) > 0 and len(remaining) > 0
-        out.power[b] = log_ratio(mean + 0.2 * floor, floor) * present
-        out.background[b] = log_ratio(levels(remaining)[0] + 0.2 * floor, floor) * present
-        out.band_peak[b] = log_ratio(highest, mean) * present
+        if len(power):
+            mean, _, highest = levels(power)
+            out.power[b], out.band_peak[b] = log_ratio(mean + 0.2 * floor, floor), log_ratio(highest, mean)
+
+
+@inner
+def low_background(rest: Floats, step_uhz: float, floor: float, out: Record) -> None:
+    """The mean of each band in a spectrum without its strongest sinusoids."""
+    for b in range(len(LOW_EDGES_UHZ) - 1):
+        power = band(rest, step_uhz, LOW_EDGES_UHZ[b], LOW_EDGES_UHZ[b + 1])
+        if len(power):
+            out.background[b] = log_ratio(levels(power)[0] + 0.2 * floor, floor)
 
 
 @inner

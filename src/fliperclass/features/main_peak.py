@@ -4,9 +4,10 @@ import numpy as np
 
 from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars
+from fliperclass.features.texture import white_ppm
 from fliperclass.signal.robust import mean_square
-from fliperclass.signal.sinusoid import fit, subtract
-from fliperclass.units import Floats
+from fliperclass.signal.sinusoid import fit, highest_bin, refine, subtract
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 # Halves show the unequal minima of a binary, whose highest peak is at twice its orbital frequency.
 MULTIPLES = np.array([2, 0.5, 3, 1.5, 4, 2.5, 5, 6])
@@ -31,8 +32,21 @@ MAIN_PEAK = (
 
 
 @inner
-def remove_main_peak(time_d: Floats, flux: Floats, per_day: float, noise_ppm: float, out: Record) -> float:
-    """Describe the peak and subtract it, with its harmonics, from `flux`. Returns its amplitude."""
+def highest_peak(time_d: Floats, flux: Floats, psd: Floats, step_uhz: float) -> float:
+    """Its frequency in cycles per day, refined on the points."""
+    return refine(time_d, flux, highest_bin(psd, 1) * step_uhz / UHZ_PER_CYCLE_A_DAY)
+
+
+@inner
+def remove_main_peak(
+    time_d: Floats, flux: Floats, width_d: float, psd: Floats, step_uhz: float, floor: float, out: Record
+) -> tuple[float, float]:
+    """Describe the highest peak that the bins can hold, and subtract it, with its harmonics, from `flux`.
+
+    Returns its frequency in cycles per day, and its amplitude.
+    """
+    per_day = highest_peak(time_d, flux, psd[: int(0.5 * UHZ_PER_CYCLE_A_DAY / width_d / step_uhz) + 1], step_uhz)
+    noise_ppm = 2 * white_ppm(floor, width_d) / np.sqrt(len(flux))
     variance = mean_square(flux)
     out.amplitude_change, out.phase_change = _unsteadiness(time_d, flux, per_day)
     amplitude, phase = subtract(time_d, flux, per_day)
@@ -51,7 +65,7 @@ def remove_main_peak(time_d: Floats, flux: Floats, per_day: float, noise_ppm: fl
             turns = 1.0 if multiple == int(multiple) else 2.0  # a half's phase is known only to half a turn
             angle, trust = turns * (phases[h] - multiple * phase), amplitudes[h] / (amplitudes[h] + 4 * chance)
             out.harmonic_cos[h], out.harmonic_sin[h] = trust * np.cos(angle), trust * np.sin(angle)
-    return amplitude
+    return per_day, amplitude
 
 
 @inner

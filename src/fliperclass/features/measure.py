@@ -7,10 +7,11 @@ import numpy as np
 
 from fliperclass.compiled import kernel
 from fliperclass.features.fliper import Fliper, fliper
+from fliperclass.features.main_peak import highest_peak
 from fliperclass.features.summary import Features
 from fliperclass.features.vector import SurveyFeatures
 from fliperclass.signal.segment import Segment
-from fliperclass.signal.sinusoid import fit, highest_bin, refine
+from fliperclass.signal.sinusoid import fit, highest_bin
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 
@@ -21,7 +22,7 @@ def measure(segment: Segment, mag: float = nan) -> Features:
         k = highest_bin(spectrum.psd, 1)
         peak = k * spectrum.step_uhz, sqrt(2 * spectrum.step_uhz * spectrum.psd[k - 1 : k + 2].sum())
     else:
-        peak = _highest_peak(segment.curve.time_d, segment.detrended_ppm, spectrum.psd, spectrum.step_uhz)
+        peak = _fitted_peak(segment.curve.time_d, segment.detrended_ppm, spectrum.psd, spectrum.step_uhz)
     return Features(fliper(spectrum, mag), spectrum.span_d * spectrum.duty, *peak)
 
 
@@ -52,7 +53,7 @@ def combine(parts: Sequence[Features]) -> Features:
 
 
 @kernel
-def _highest_peak(time_d: Floats, flux: Floats, psd: Floats, step_uhz: float) -> tuple[float, float]:
-    per_day = refine(time_d, flux, highest_bin(psd, 1) * step_uhz / UHZ_PER_CYCLE_A_DAY)
+def _fitted_peak(time_d: Floats, flux: Floats, psd: Floats, step_uhz: float) -> tuple[float, float]:
+    per_day = highest_peak(time_d, flux, psd, step_uhz)
     a, b = fit(time_d, flux, per_day, time_d[0])
     return per_day * UHZ_PER_CYCLE_A_DAY, np.hypot(a, b)

@@ -13,5 +13,3 @@ class Features:
     peak_uhz: float
     peak_ppm: float
     survey: SurveyFeatures | None = None  # it keeps the segment alive, so the paper's samples go without
-    wide = 0
-    period_d = float("nan")

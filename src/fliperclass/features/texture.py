@@ -32,7 +32,13 @@ SPREAD = scalars("", "rms", "skew", "kurtosis", "lowest", "highest", "loudest_pa
 
 
 @inner
-def scales(time_d: Floats, flux: Floats, width_d: float, white_ppm: float, out: Record) -> None:
+def white_ppm(floor: float, width_d: float) -> float:
+    """The scatter of bins whose spectrum has this level."""
+    return np.sqrt(floor / (2 * 0.0864 * width_d))
+
+
+@inner
+def scales(time_d: Floats, flux: Floats, width_d: float, floor: float, out: Record) -> None:
     size = int(np.rint((time_d[-1] - time_d[0]) / width_d)) + 1
     sums, counts = np.zeros(size), np.zeros(size)
     for i in range(len(flux)):
@@ -45,7 +51,7 @@ def scales(time_d: Floats, flux: Floats, width_d: float, white_ppm: float, out: 
         box, lag = 2**scale, 2**scale // stride
         for i in range(size):
             means[i], full[i] = sums[i] / max(counts[i], 1.0), counts[i] >= 0.7 * box
-        _differences(means[:size], full[:size], lag, white_ppm / np.sqrt(box), scale, out)
+        _differences(means[:size], full[:size], lag, white_ppm(floor, box * width_d), scale, out)
         thin = 2 if lag >= 2 else 1
         size, stride = max(size - lag, 0) // thin, stride * thin
         for i in range(size):
@@ -53,7 +59,7 @@ def scales(time_d: Floats, flux: Floats, width_d: float, white_ppm: float, out: 
 
 
 @inner
-def _differences(means: Floats, full: Floats, lag: int, white_ppm: float, scale: int, out: Record) -> None:
+def _differences(means: Floats, full: Floats, lag: int, noise_ppm: float, scale: int, out: Record) -> None:
     middle, last, middle_full, last_full = means[lag:], means[2 * lag :], full[lag:], full[2 * lag :]
     count = roots = bend2 = bend3 = slope2 = slope3 = 0.0
     for i in range(len(last)):
@@ -66,7 +72,7 @@ def _differences(means: Floats, full: Floats, lag: int, white_ppm: float, scale:
         return
     usual = (roots / count / 0.8222) ** 2  # equal to the standard deviation for Gaussian values
     bend, slope = np.sqrt(bend2 / count), np.sqrt(slope2 / count)
-    out.bend[scale] = log_ratio(usual + 0.5 * white_ppm, np.sqrt(6) * white_ppm)
+    out.bend[scale] = log_ratio(usual + 0.5 * noise_ppm, np.sqrt(6) * noise_ppm)
     out.slope[scale] = log_ratio(slope, bend)
     out.burstiness[scale] = soft(10 * log_ratio(bend, usual))
     out.bend_skew[scale] = soft(3 * bend3 / count / bend**3)

@@ -1,64 +1,70 @@
 """All of a segment's features, as one vector whose elements are known by name."""
 
-from functools import cached_property
 from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
-from fliperclass.features.bands import HIGH_BANDS, high_bands
+from fliperclass.features.bands import HIGH_BANDS, LOW_POWER, high_bands, low_power
+from fliperclass.features.corrected import CORRECTED, describe_corrected
 from fliperclass.features.erasure import erased_ppm
 from fliperclass.features.events import EVENTS, describe_events
 from fliperclass.features.fliper import FLIPER_NAMES, Fliper, log_fliper
 from fliperclass.features.hybrid import has_both_kinds_of_mode
 from fliperclass.features.layout import family, log_ratio, scalars
-from fliperclass.features.series import SERIES, describe_series, white_ppm
+from fliperclass.features.prewhitened import PREWHITENED, describe_prewhitened
 from fliperclass.features.surrogate import surrogate
 from fliperclass.features.texture import SCALES, SPREAD, scales, spread
 from fliperclass.signal.robust import compress, mean, mean_square
 from fliperclass.signal.segment import Segment, segment
 from fliperclass.signal.transform import grid_size
-from fliperclass.signal.trend import detrended
+from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, Floats
 
-FEATURES = (
+# The cheap features, which are enough to show that a star is quiet.
+OUTLINE = (
     family("fliper", dict.fromkeys(FLIPER_NAMES, "the FliPer values"))
     + scalars("the noise level", "noise")
-    + scalars("", "cadence", "span", "duty", "from_spectrum")  # no words: they never explain a class
+    + scalars("", "cadence", "span", "duty", "from_spectrum", "high_pass", "low_pass")  # these never explain a class
     + scalars("a slow variation in the raw flux", "erased")
     + scalars("the slow trend", "trend", "trend_over_rest")
-    + SPREAD.within("whole", "whole_", "the spread of the flux")
-    + SCALES
     + EVENTS
+    + LOW_POWER
     + HIGH_BANDS
-    + SERIES.within("masked", "")
 )
+FEATURES = OUTLINE + SPREAD.within("whole", "whole_", "the spread of the flux") + SCALES + PREWHITENED + CORRECTED
+
+SMOOTHING_SCALE_UHZ = 5000.0  # `low_pass` is log10(1 + this / the band's top), and so zero for an unfiltered curve
 _LOWEST_FLOOR = 1e-6  # ppm²/µHz; keeps a curve without any noise finite
 
 
 class SurveyFeatures:
     """What the survey method reads of one segment. Nothing is measured until it is asked for."""
 
-    def __init__(self, given: Segment, fliper: Fliper) -> None:
-        self._given, self._fliper = given, fliper
+    __slots__ = ("_fliper", "_given", "_is_complete", "_masked", "_piece", "_records")
 
-    @cached_property
+    def __init__(self, given: Segment, fliper: Fliper) -> None:
+        self._given, self._fliper, self._is_complete = given, fliper, False
+        self._records: NDArray[np.void] | None = None
+
+    @property
+    def outline(self) -> Floats:
+        """A vector in the order of `FEATURES`, in which only those of `OUTLINE` need be filled."""
+        return self._outlined().view(np.float64)
+
+    @property
     def vector(self) -> Floats:
-        """The features in the order of `FEATURES`."""
-        given, fliper = self._given, self._fliper
-        piece = given if given.curve else segment(surrogate(given.spectrum))
-        curve, masked, bins = piece.curve, piece.calm, piece.bins
-        assert curve and bins
-        step_d = masked.cadence_s / SECONDS_PER_DAY
-        erased = 0.0 if curve.raw_ppm is None else erased_ppm(curve.flux_ppm, curve.raw_ppm, step_d)
-        floor = max(fliper.floor, _LOWEST_FLOOR)
-        records = np.zeros(1, FEATURES.dtype)
-        sampling = masked.cadence_s, masked.span_d, masked.duty, piece is not given
-        _describe_spectrum(masked.psd, masked.step_uhz, fliper.values + fliper.noise, floor, *sampling, erased, records)
-        time_d, rest = _describe_curve(bins.time_d, bins.flux_ppm, bins.events_ppm, bins.width_d, floor, records)
-        size = grid_size(masked.span_d / bins.width_d + 3)
-        describe_series(time_d, rest, bins.width_d, size, masked.psd, masked.step_uhz, floor, records["masked"])
+        """All the features, in the order of `FEATURES`."""
+        records = self._outlined()
+        if not self._is_complete:
+            (time_d, flux, rest), spectrum, bins = self._masked, self._piece.calm, self._piece.bins
+            assert bins
+            floor, size = max(self._fliper.floor, _LOWEST_FLOOR), grid_size(spectrum.span_d / bins.width_d + 3)
+            _describe_texture(bins.time_d, bins.flux_ppm, time_d, flux, rest, bins.width_d, floor, records)
+            describe_prewhitened(time_d, rest, bins.width_d, size, spectrum.psd, spectrum.step_uhz, floor, records)
+            describe_corrected(time_d, flux, bins.width_d, size, records)
+            self._is_complete = True
         return records.view(np.float64)
 
     @property
@@ -66,33 +72,57 @@ class SurveyFeatures:
         """Whether peaks stand among both the gravity and the pressure modes."""
         return has_both_kinds_of_mode(self._given.calm.psd, self._given.calm.step_uhz)
 
+    def _outlined(self) -> NDArray[np.void]:
+        if self._records is None:
+            given, fliper = self._given, self._fliper
+            self._piece = piece = given if given.curve else segment(surrogate(given.spectrum))
+            curve, masked, bins = piece.curve, piece.calm, piece.bins
+            assert curve and bins
+            step_d = masked.cadence_s / SECONDS_PER_DAY
+            erased = 0.0 if curve.raw_ppm is None else erased_ppm(curve.flux_ppm, curve.raw_ppm, step_d)
+            records, floor = np.zeros(1, FEATURES.dtype), max(fliper.floor, _LOWEST_FLOOR)
+            _describe_spectrum(masked.psd, masked.step_uhz, fliper.values, fliper.noise, floor, records)
+            sampling = masked.cadence_s, masked.span_d, masked.duty, piece is not given
+            _describe_data(*sampling, float(given.passband.low_uhz), float(given.passband.high_uhz), erased, records)
+            self._masked = _describe_trend_and_events(bins.time_d, bins.flux_ppm, bins.events_ppm, records)
+            self._records = records
+        return self._records
+
 
 @kernel
 def _describe_spectrum(
-    psd: Floats,
-    step_uhz: float,
-    band_means: Floats,
-    floor: float,
-    cadence_s: float,
-    span_d: float,
-    duty: float,
-    from_spectrum: bool,
-    erased_ppm: float,
-    records: NDArray[np.void],
+    psd: Floats, step_uhz: float, fliper_values: Floats, noise: float, floor: float, records: NDArray[np.void]
 ) -> None:
     out = records[0]
-    for b in range(len(band_means)):
-        out.fliper[b] = log_fliper(band_means[b], floor)
-    out.noise, out.cadence, out.span, out.duty = log10(floor), log10(cadence_s), log10(span_d), duty
-    out.from_spectrum, out.erased = from_spectrum, log10(1 + erased_ppm / 1000)
+    for b in range(len(fliper_values)):
+        out.fliper[b] = log_fliper(fliper_values[b] + noise, floor)
+    out.noise = log10(floor)
+    low_power(psd, step_uhz, floor, out)
     high_bands(psd, step_uhz, floor, out)
 
 
 @kernel
-def _describe_curve(
-    all_time_d: Floats, all_flux: Floats, events_ppm: Floats, width_d: float, floor: float, records: NDArray[np.void]
-) -> tuple[Floats, Floats]:
-    """Describe the half-hour bins in time. Returns those outside eclipses and flares, less the slow trend."""
+def _describe_data(
+    cadence_s: float,
+    span_d: float,
+    duty: float,
+    from_spectrum: bool,
+    low_uhz: float,
+    high_uhz: float,
+    erased_ppm: float,
+    records: NDArray[np.void],
+) -> None:
+    out = records[0]
+    out.cadence, out.span, out.duty, out.from_spectrum = log10(cadence_s), log10(span_d), duty, from_spectrum
+    out.high_pass, out.low_pass = log10(1 + low_uhz), log10(1 + SMOOTHING_SCALE_UHZ / high_uhz)
+    out.erased = log10(1 + erased_ppm / 1000)
+
+
+@kernel
+def _describe_trend_and_events(
+    all_time_d: Floats, all_flux: Floats, events_ppm: Floats, records: NDArray[np.void]
+) -> tuple[Floats, Floats, Floats]:
+    """Returns the times of the bins outside eclipses and flares, their flux, and their flux less the slow trend."""
     out = records[0]
     outside = np.empty(len(events_ppm), np.bool_)
     for b in range(len(outside)):
@@ -100,13 +130,27 @@ def _describe_curve(
     time_d, flux = compress(all_time_d, outside), compress(all_flux, outside)
     if 4 * len(time_d) < len(all_time_d):
         time_d, flux = all_time_d, all_flux
-    rest, level, trend = detrended(time_d, flux), mean(flux), 0.0
+    rest, level, trend = detrended(time_d, flux, SLOWEST_D), mean(flux), 0.0
     for b in range(len(flux)):
         trend += (flux[b] - level - rest[b]) ** 2 / len(flux)
     rms_ppm = np.sqrt(mean_square(rest)) + 1e-3
     out.trend, out.trend_over_rest = 0.5 * np.log10(trend + 1), log_ratio(np.sqrt(trend) + 0.01 * rms_ppm, rms_ppm)
-    spread(all_time_d, rest if len(time_d) == len(all_time_d) else detrended(all_time_d, all_flux), out.whole)
-    scales(time_d, flux, width_d, white_ppm(floor, width_d), out)
     describe_events(all_time_d, events_ppm, -1.0, rms_ppm, out.dips)
     describe_events(all_time_d, events_ppm, 1.0, rms_ppm, out.flares)
-    return time_d, rest
+    return time_d, flux, rest
+
+
+@kernel
+def _describe_texture(
+    all_time_d: Floats,
+    all_flux: Floats,
+    time_d: Floats,
+    flux: Floats,
+    rest: Floats,
+    width_d: float,
+    floor: float,
+    records: NDArray[np.void],
+) -> None:
+    whole = rest if len(time_d) == len(all_time_d) else detrended(all_time_d, all_flux, SLOWEST_D)
+    spread(all_time_d, whole, records[0].whole)
+    scales(time_d, flux, width_d, floor, records[0])

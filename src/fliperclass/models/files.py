@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fliperclass.atomic import check_writable, replacing
+from fliperclass.atomic import OutputKind, replacing
 from fliperclass.errors import UsageError
 from fliperclass.models.model import Description, Model
 from fliperclass.version import __version__
@@ -30,6 +30,14 @@ _METHODS = {"paper": ("paper", "PaperModel"), "survey": ("survey", "SurveyModel"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, LookupError, ValueError)
 
 ModelLike = str | os.PathLike[str] | Model
+
+
+def _is_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _HEADER.encode() in file.read(64)  # a zip archive starts with its first member's name
+
+
+MODEL_FILE = OutputKind("a model file", _is_model)
 
 
 def model_path(model: str | os.PathLike[str]) -> Path:
@@ -50,23 +58,13 @@ def load_model(model: ModelLike = DEFAULT_MODEL) -> Model:
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model file, whole or not at all. One model always gives the same bytes."""
-    check_output(Path(path))
     header = {"format": FORMAT, "method": model.method, **asdict(model.description)}
     # Members are not compressed: inflating them would take several times as long as the rest of loading.
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with replacing(path, MODEL_FILE) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, ensure_ascii=False))
         for name, array in model.to_arrays().items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
-
-
-def check_output(path: Path) -> None:
-    """Refuse a path that cannot be written, or that holds something other than an earlier model."""
-    check_writable(path)
-    if path.exists() and path.stat().st_size:
-        with path.open("rb") as file:
-            if _HEADER.encode() not in file.read(64):  # a zip archive starts with its first member's name
-                raise UsageError(f"{path} exists and is not a model file, so it is not overwritten")
 
 
 @cache

@@ -37,7 +37,7 @@ class Description:
 
 class Model(ABC):
     method: ClassVar[str]
-    needs_wide: ClassVar[bool]
+    reads_raw_flux: ClassVar[bool]
     description: Description
 
     @classmethod
@@ -50,8 +50,13 @@ class Model(ABC):
         """The numerical half of a model file."""
 
     @abstractmethod
-    def predict(self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None) -> Prediction:
-        """Classify a batch. Unknown Teff and `extra` (stars, extra columns) are NaN. Rows are independent."""
+    def predict(
+        self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None, false_alarm: Floats | None = None
+    ) -> Prediction:
+        """Classify a batch. Unknown Teff and `extra` (stars, extra columns) are NaN. Rows are independent.
+
+        `false_alarm` is that of each star's solar-like oscillations where they were detected, and NaN elsewhere.
+        """
 
     @abstractmethod
     def stability(self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int) -> float:

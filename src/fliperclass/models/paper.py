@@ -50,7 +50,7 @@ def inputs_of(fliper: Floats, teff_k: Floats, extra: Floats) -> Floats:
 
 class PaperModel(Model):
     method = "paper"
-    needs_wide = False
+    reads_raw_flux = False
 
     def __init__(self, description: Description, forests: dict[Variant, Forest]) -> None:
         self.description, self.forests = description, forests
@@ -87,7 +87,9 @@ class PaperModel(Model):
                 result[chosen] = forest.predict(rows[chosen][:, variant.columns(self._n_extra)])
         return result
 
-    def predict(self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None) -> Prediction:
+    def predict(
+        self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None, false_alarm: Floats | None = None
+    ) -> Prediction:
         if not stars:
             return Prediction(np.empty((0, len(self.description.classes))), [])
         grouping = Grouping.of(stars)

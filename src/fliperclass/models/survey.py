@@ -11,33 +11,19 @@ from fliperclass.errors import UsageError
 from fliperclass.features import FEATURES, Features
 from fliperclass.features.fliper import FLIPER_NAMES, log_fliper
 from fliperclass.features.vector import SurveyFeatures
+from fliperclass.models.constraints import constrained, with_detections
 from fliperclass.models.evidence import combined
 from fliperclass.models.model import Description, Model, Prediction, Star
 from fliperclass.models.network import Networks, Singles, distance_from_clusters
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
-from fliperclass.units import Floats, Integers, Mask
+from fliperclass.models.scaling import Scaling
+from fliperclass.models.screen import PREFIX, Screen
+from fliperclass.units import Floats, Mask
 
 REPLAY_STEPS = 25  # replay samples are stored as bytes, in 25ths of a standard deviation
 _SHORTER_THAN_TRAINING = 3.0  # answers hold for a segment up to this many times shorter than any in training
+_FILTERS = FEATURES.columns(["high_pass", "low_pass"])
 _HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
-
-
-@dataclass(slots=True)
-class Scaling:
-    """Which features a model reads, and the centre and scale of each, then of log Teff and of each extra column."""
-
-    columns: Integers  # in the vector of `FEATURES`; found by name, and never stored
-    centre: Singles
-    scale: Singles
-
-    def standard(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Singles:
-        """The networks' inputs. A catalogue value that is missing becomes zero, beside an input that says so."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            catalogue = np.column_stack([np.log10(teff_k), np.arcsinh(extra)])
-        known = np.isfinite(catalogue)
-        filled = np.where(known, catalogue, self.centre[len(self.columns) :])
-        values = np.hstack([vectors.take(self.columns, axis=1), filled], dtype=np.float32)
-        return np.hstack([(values - self.centre) / self.scale, known], dtype=np.float32)
 
 
 @dataclass(slots=True)
@@ -52,11 +38,12 @@ class Memory:
 @dataclass(slots=True)
 class SurveyModel(Model):
     method: ClassVar[str] = "survey"
-    needs_wide: ClassVar[bool] = True
+    reads_raw_flux: ClassVar[bool] = True
     description: Description
     scaling: Scaling
     networks: Networks
     memory: Memory
+    screen: Screen | None = None
 
     @classmethod
     def from_arrays(cls, description: Description, arrays: dict[str, NDArray[Any]]) -> Self:
@@ -81,30 +68,38 @@ class SurveyModel(Model):
         if "unknown" not in description.classes or scaling.scale.min() <= 0:
             raise ValueError("it lacks the class 'unknown' or a scale")
         networks.check(count + 2 * catalogue, len(description.classes))
-        return cls(description, scaling, networks, memory)
+        screened = PREFIX + "features" in arrays
+        screen = Screen.from_arrays(description.features, description.classes, arrays) if screened else None
+        return cls(description, scaling, networks, memory, screen)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         parts, scaling = (self.networks, self.memory), {"centre": self.scaling.centre, "scale": self.scaling.scale}
-        return scaling | {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
+        arrays = scaling | {field.name: getattr(part, field.name) for part in parts for field in fields(part)}
+        return arrays | (self.screen.to_arrays(self.scaling) if self.screen else {})
 
-    def predict(self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None) -> Prediction:
+    def predict(
+        self, stars: Sequence[Star], teff_k: Floats, extra: Floats | None = None, false_alarm: Floats | None = None
+    ) -> Prediction:
         classes, extra = self.description.classes, self._extra(extra, len(stars))
         if not stars:
             return Prediction(np.empty((0, len(classes))), [])
         grouping, segments = Grouping.of(stars), [segment for star in stars for segment in star]
-        vectors = vectors_of(segments)
-        by_segment = self.by_segment(vectors, teff_k[grouping.star], extra[grouping.star])
+        segment_teff_k = teff_k[grouping.star] if self.uses_teff else np.full(len(segments), np.nan)
+        vectors, by_segment = self._screened(segments, segment_teff_k, extra[grouping.star])
+        false_alarm = np.full(len(segments), np.nan) if false_alarm is None else false_alarm[grouping.star]
+        by_segment = with_detections(by_segment, classes, false_alarm)
+        by_segment = constrained(by_segment, classes, vectors, segment_teff_k, false_alarm >= 0)
         probabilities = combined(by_segment, vectors, grouping, classes)
         best = np.array(classes)[probabilities.argmax(axis=1)]
-        marks = np.array(
-            [[_survey(segment).hybrid for segment in segments], vectors[:, FEATURES.column["erased"]] > 0], dtype=float
-        )
-        hybrid, erased = grouping.mean(marks.T).T >= 0.5
+        may_be_hybrid = [name in _HYBRID_CLASSES for name in best[grouping.star].tolist()]
+        hybrids = [may and _survey(segment).hybrid for may, segment in zip(may_be_hybrid, segments, strict=True)]
+        hybrid, erased = grouping.mean(np.column_stack([hybrids, vectors[:, FEATURES.column["erased"]] > 0])).T >= 0.5
+        filtered = np.maximum.reduceat(vectors[:, _FILTERS].sum(axis=1), grouping.first) > 0
         raised: dict[str, Mask] = {
             "no_teff": np.isnan(teff_k) & self.uses_teff,
             **{f"no_{name}": np.isnan(extra[:, c]) for c, name in enumerate(self.description.extra_columns)},
-            "hybrid": hybrid & np.isin(best, _HYBRID_CLASSES),
-            "unfamiliar": (best == "unknown") & ~erased,
+            "hybrid": hybrid,
+            "unfamiliar": (best == "unknown") & ~erased & ~filtered,
             "signal_erased": erased,
             "segments_disagree": grouping.segments_disagree(by_segment, probabilities),
         }
@@ -112,19 +107,33 @@ class SurveyModel(Model):
         return Prediction(probabilities, [[flag for flag, up in zip(raised, row, strict=True) if up] for row in rows])
 
     def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
-        """The probabilities of each segment taken alone."""
-        classes = self.description.classes
-        standard = self.scaling.standard(vectors, teff_k if self.uses_teff else teff_k * np.nan, extra)
+        """The probabilities of each segment taken alone, from all its features."""
+        teff_k = teff_k if self.uses_teff else teff_k * np.nan
+        by_shape, detected = self._by_shape(vectors, teff_k, extra), np.zeros(len(vectors), bool)
+        return constrained(by_shape, self.description.classes, vectors, teff_k, detected)
+
+    def _screened(self, segments: Sequence[Features], teff_k: Floats, extra: Floats) -> tuple[Floats, Floats]:
+        """The features that were needed, and `_by_shape` of each segment unless the screen has settled it."""
+        if self.screen is None:
+            vectors = vectors_of(segments)
+            return vectors, self._by_shape(vectors, teff_k, extra)
+        vectors = np.array([_survey(segment).outline for segment in segments])
+        probabilities, settled = self.screen.answer(vectors, teff_k, self.description.classes.index("quiet"))
+        if len(others := np.flatnonzero(~settled)):
+            vectors[others] = vectors_of([segments[other] for other in others.tolist()])
+            probabilities[others] = self._by_shape(vectors[others], teff_k[others], extra[others])
+        return vectors, probabilities
+
+    def _by_shape(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
+        """The networks' answer, less what goes to `unknown` because the segment is unlike any in training."""
+        classes, standard = self.description.classes, self.scaling.standard(vectors, teff_k, extra)
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
         doubt = np.clip(4 * (distance_from_clusters(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
-        names, span = np.array(classes), self.description.features.index("span")
+        span = self.description.features.index("span")
         shortest = self.memory.anchors[:, span].min(initial=0) / REPLAY_STEPS
         doubt[standard[:, span] < shortest - np.log10(_SHORTER_THAN_TRAINING) / self.scaling.scale[span]] = 1
-        barred = (vectors[:, FEATURES.column["erased"], None] > 0) & ((names == "quiet") | (names == "solar_like"))
-        # No star's flux goes below zero: a wave of over 100% means that too much background was subtracted.
-        barred |= (vectors[:, FEATURES.column["main_amplitude"], None] > 6) & (names != "quiet")
-        lost = probabilities * np.maximum(doubt[:, None], barred)
+        lost = probabilities * doubt[:, None]
         probabilities -= lost
         probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
         return probabilities

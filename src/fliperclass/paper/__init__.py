@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fliperclass.atomic import check_writable, replacing
+from fliperclass.atomic import FIGURE, FIGURE_METADATA, check_writable, marked, replacing
 from fliperclass.errors import UsageError
 from fliperclass.outputs.plots.style import styled
 from fliperclass.paper import experiments, figures
@@ -17,6 +17,11 @@ from fliperclass.version import __version__
 
 FORMAT = 1
 _RESULTS, _PAGE, _FIGURES = "reproduction.json", "reproduction.md", ("figure1.png", "figure2.png", "figure3.png")
+_KINDS = {
+    _RESULTS: marked("an earlier reproduction", '"simulated": {'),
+    _PAGE: marked("an earlier reproduction", "# Bugnet et al. (2019), reproduced"),
+    **dict.fromkeys(_FIGURES, FIGURE),
+}
 
 
 def reproduce(
@@ -45,16 +50,16 @@ def reproduce(
         say(f"Simulating and classifying the stars of Table 1: {level}")
         samples[level] = experiments.table_1_sample(level, seed, jobs)
         results["simulated"][level] = experiments.on_a_split(samples[level], seed, jobs)
-    with replacing(folder / _RESULTS) as draft:
+    with replacing(folder / _RESULTS, _KINDS[_RESULTS]) as draft:
         draft.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-    with replacing(folder / _PAGE) as draft:
+    with replacing(folder / _PAGE, _KINDS[_PAGE]) as draft:
         draft.write_text(markdown(results), encoding="utf-8")
     shown = experiments.typical_stars(samples["noisy"], seed)
     with styled():
         drawn = figures.spectra(shown), figures.plane(samples["noisy"], shown, results), figures.importances(results)
         for name, figure in zip(_FIGURES, drawn, strict=True):
-            with replacing(folder / name) as draft:
-                figure.savefig(draft, dpi=150)
+            with replacing(folder / name, FIGURE) as draft:
+                figure.savefig(draft, dpi=150, metadata=FIGURE_METADATA)
     return results
 
 
@@ -62,7 +67,5 @@ def _prepare(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file: give a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    for path in (folder / name for name in (_RESULTS, _PAGE, *_FIGURES)):
-        check_writable(path)
-        if path.exists() and not (folder / _RESULTS).exists():
-            raise UsageError(f"{path} is not from an earlier reproduction, so it stays: give another folder")
+    for name, kind in _KINDS.items():
+        check_writable(folder / name, kind)

@@ -21,7 +21,7 @@ from fliperclass.spectrum import Spectrum
 from fliperclass.training.paper import classes_given, fit, score_on
 from fliperclass.training.sample import Example, Sample
 from fliperclass.training.shipped import KEPLER_SIMULATED_STARS, in_kepler_groups
-from fliperclass.training.simulated import Settings, simulated_sample, simulated_star
+from fliperclass.training.simulated import Conditions, simulated_sample, simulated_star
 from fliperclass.training.splits import fold_of, held_out
 
 KEPLER_SPLITS = 10
@@ -116,7 +116,7 @@ def typical_stars(noisy: Sample, seed: int) -> list[ShownStar]:
     return shown
 
 
-def _observed_at(level: str) -> Settings:
+def _observed_at(level: str) -> Conditions:
     return [{"level": level, "cadence_s": 1800}]
 
 

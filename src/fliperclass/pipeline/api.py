@@ -118,7 +118,7 @@ def reanalyse(row: Mapping[str, Any]) -> Analysis:
     known = KnownParameters.of([data.meta for data in star.data], _recorded(row))
     analysis = Analysis(row["star_id"], star.data, known)
     analysis.class_name, problems = row["class_name"], problems_of(star, analysis)
-    if not analysis.data or (problems and not row["message"]):
+    if not analysis.data or (problems and "file_failed" not in row["flags"]):
         raise InputError("; ".join(problems))
     return analysis
 

@@ -76,7 +76,7 @@ def split_paths(paths: bytes) -> list[str]:
 
 def classify_groups(settings: Settings, groups: Sequence[Group]) -> Iterator[tuple[Group, Row]]:
     """Each star's files and row. A file that is skipped has none."""
-    read = read_stars(groups, settings.options, raw=settings.model.needs_wide)
+    read = read_stars(groups, settings.options, raw=settings.model.reads_raw_flux)
     for stars in _steps(star for star in read if star.data or star.errors):
         yield from [(star.sources, found.row) for star, found in zip(stars, classified(stars, settings), strict=True)]
 

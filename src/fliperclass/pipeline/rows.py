@@ -5,6 +5,7 @@ from math import isnan, nan, sqrt
 
 import numpy as np
 
+from fliperclass import variability
 from fliperclass.analysis import Analysis
 from fliperclass.compiled import kernel
 from fliperclass.features.summary import Features
@@ -89,11 +90,13 @@ def flags_of(row: Row, star: Analysis) -> list[str]:
         "noise_dominated": star.summary.fliper.noise_dominated,
         "noise_estimated": star.summary.fliper.noise_estimated,
         "short": row["span_d"] < SHORT_D,
-        "file_failed": row["message"],
         "unit_assumed": any(data.meta.unit_assumed for data in star.data),
+        "high_pass": 2 * sum(segment.passband.high_pass for segment in star.segments) >= len(star.segments),
+        "smoothed": 2 * sum(segment.passband.smoothed for segment in star.segments) >= len(star.segments),
         "blend": star.seismic.blend,
     }
-    return [flag for flag, is_raised in raised.items() if is_raised]
+    second_signals = variability.flags(star.segments, star.class_name, star.periodicity)
+    return [flag for flag, is_raised in raised.items() if is_raised] + second_signals
 
 
 def _median_cadence_s(segments: Sequence[Segment], features: Sequence[Features]) -> float:

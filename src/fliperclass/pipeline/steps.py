@@ -35,13 +35,6 @@ class Inspection:
     analysis: Analysis | None = None
     extra: Floats | None = None  # the catalogue columns that the model reads
 
-    data = property(lambda self: self.analysis.data)
-    segments = property(lambda self: self.analysis.segments)
-    features = property(lambda self: self.analysis.features)
-
-    def without_arrays(self) -> "Inspection":
-        return Inspection(self.row, self.model)
-
 
 def classified(stars: Sequence[StarData], settings: Settings) -> list[Inspection]:
     """Finished rows. Never raises: a fault gives its star an error row."""
@@ -53,9 +46,6 @@ def classified(stars: Sequence[StarData], settings: Settings) -> list[Inspection
             return [found for star in stars for found in classified([star], settings)]
         return [Inspection(rows.failed(rows.new(stars[0], settings), settings, unexpected(error)), settings.model)]
     return inspections
-
-
-measure, answer = classified, lambda *_: None
 
 
 def known_of(
@@ -76,12 +66,14 @@ def problems_of(star: StarData, analysis: Analysis) -> list[str]:
 
 def _analysed(stars: Sequence[StarData], settings: Settings) -> Iterator[Inspection]:
     """A file that cannot be used is named in the message, and costs the star only its own segments."""
-    known = list(known_of(stars, settings.catalog, getattr(settings, "teff", nan)))
+    known = list(known_of(stars, settings.catalog, settings.teff))
     analyses = [Analysis(star.star_id, star.data, each) for star, (each, _) in zip(stars, known, strict=True)]
     extra_columns = settings.model.description.extra_columns
     for star, analysis, (_, catalogued) in zip(stars, analyses, known, strict=True):
         row = rows.new(star, settings)
-        row["status"], row["message"] = "ok" if analysis.data else "error", "; ".join(problems_of(star, analysis))
+        problems = problems_of(star, analysis)
+        row["status"], row["message"] = "ok" if analysis.data else "error", "; ".join(problems + star.notes)
+        row["flags"] = "file_failed" if problems and analysis.data else ""
         rows.describe_star(row, analysis.known)
         extra = {INPUT_PREFIX + name: catalogued.get(name, nan) for name in extra_columns}
         row.update(extra)
@@ -105,8 +97,9 @@ def _answer(stars: Sequence[Inspection], settings: Settings) -> None:
         row["class_name"], row["probability"], row["second_class"] = answer[:3]
         rows.describe_signal(row, analysis)
         rows.describe_oscillations(row, seismic)
+        row["period"], row["period_err"] = analysis.period, analysis.period_err
         row.update(zip(names, answer.probabilities, strict=True))
-        row["flags"] = rows.joined([*answer.flags, *rows.flags_of(row, analysis)])
+        row["flags"] = rows.joined([*answer.flags, *rows.flags_of(row, analysis), row["flags"]])
         if settings.draws:
             row["stability"] = model.stability(
                 analysis.features, known.teff, known.teff_err, star.extra, settings.draws

@@ -14,11 +14,17 @@ from fliperclass.cli.options import jobs_option, seed_option
     help="The folder of real labelled stars, with its labels.csv. `paper` needs none.",
 )
 @click.option(
-    "-o", "--output", type=Path, metavar="FILE", help="Where to write the model.  [default: over the shipped one]"
+    "--hosts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder of real uncorrected curves, for `survey`.  [default: systematics, beside --stars]",
 )
+@click.option("-o", "--output", type=Path, metavar="FILE", help="Where to write the model.  [default: NAME.npz]")
 @seed_option
 @jobs_option
-def command(name: str, stars: Path | None, output: Path | None, seed: int, jobs: int | None) -> None:
+def command(
+    name: str, stars: Path | None, hosts: Path | None, output: Path | None, seed: int, jobs: int | None
+) -> None:
     """Train a shipped model again, from the simulator and real stars.
 
     \b
@@ -26,9 +32,8 @@ def command(name: str, stars: Path | None, output: Path | None, seed: int, jobs:
       fliperclass rebuild paper-kepler --stars stars/ -o paper-kepler.npz
     """
     from fliperclass.evaluation.text import training_text
-    from fliperclass.models import model_path
     from fliperclass.training.shipped import rebuild
 
-    output = output or model_path(name)
-    click.echo(training_text(rebuild(name, stars, output, seed, jobs).description))
+    output = output or Path(f"{name}.npz")
+    click.echo(training_text(rebuild(name, stars, output, seed, jobs, hosts).description))
     click.echo(f"Wrote {output}", err=True)

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from fliperclass.cli.options import read_options, seed_option
+from fliperclass.cli.options import jobs_option, read_options, seed_option
 
 
 @click.command("train")
@@ -29,6 +29,7 @@ from fliperclass.cli.options import read_options, seed_option
     "`classify` then reads it from --catalog.",
 )
 @seed_option
+@jobs_option
 @read_options
 def command(paths: tuple[str, ...], labels: str, output: str, no_teff: bool, **options: Any) -> None:
     """Train a model on your own labelled light curves.

@@ -10,12 +10,12 @@ from numpy.random import Generator
 from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.photon_noise import expected_noise_ppm
+from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
 from fliperclass.units import Floats
 
 LEVELS = ("clean", "noisy", "sysnoisy")
 PRODUCTS = ("spoc", "qlp", "tglc")
-SECTOR_D = 27.4
 MOST_POINTS = 20_000_000
 
 # Scatter in flight over the pre-launch model, by magnitude, after Huber et al. 2022. Bright stars beat the model.

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import ceil, nan
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from fliperclass.models.model import Description
 from fliperclass.models.rules import answers
 from fliperclass.models.survey import SurveyModel
 from fliperclass.signal import segment
-from fliperclass.training.labelled import LabelledStar, check_extra_columns, warn_left_out
-from fliperclass.training.pieces import random_segment
+from fliperclass.training.labelled import LabelledStar, check_extra_columns
+from fliperclass.training.pieces import measured_stars, random_segment
 from fliperclass.training.splits import generator_of, held_out, plane
 from fliperclass.training.survey.descent import HIDDEN, ensemble, fresh_layers, trained
 from fliperclass.training.survey.epochs import epoch_of, scaling_of
@@ -46,12 +47,13 @@ def train_survey(
     use_teff: bool = True,
     base: SurveyModel | None = None,
     seed: int = 0,
+    jobs: int | None = 1,
 ) -> SurveyModel:
     """A model of all the stars, with the held-out scores of a twin that was trained on 80% of them."""
     if base and base.description.extra_columns != list(extra_columns):
         columns = ", ".join(base.description.extra_columns) or "none"
         raise UsageError(f"a model keeps the extra columns of its base, which are: {columns}")
-    seen = sorted(_samples(stars, seed), key=lambda star: star.plain.star_id)
+    seen = measured_stars(partial(_augmented, seed), stars, jobs)
     labels = [star.label for star in seen]
     classes = in_class_order([*labels, "unknown", *(base.description.classes if base else ())])
     if len(classes) < 3:
@@ -103,27 +105,16 @@ class _Seen(NamedTuple):
     others: list[Augmented]
 
 
-def _samples(stars: Iterable[LabelledStar], seed: int) -> list[_Seen]:
+def _augmented(seed: int, star: LabelledStar) -> _Seen:
     """The changes are mild, since we cannot know at what point a user's class stops showing."""
-    seen, failures = [], []
-    for star in stars:
-        rng = generator_of(star.star_id, seed)
-        try:
-            vector = vector_of(random_segment(star, seed))
-        except InputError as error:
-            failures.append(f"{star.star_id}: {error}")
-            continue
-        plain, others = Augmented(vector, {star.label: 1.0}, star.teff, star.star_id, 2.0, star.extra.tolist()), []
-        for k in rng.integers(len(star.data), size=_SAMPLES_PER_STAR - 1):
-            if isinstance(curve := star.data[k], LightCurve):
-                with suppress(InputError):
-                    piece = segment(noisier(lookalike(curve, rng, max(draw_days(rng), 14)), rng))
-                    others.append(plain._replace(vector=measured(piece, rng), weight=1.0))
-        seen.append(_Seen(star.label, plain if others else plain._replace(weight=_SAMPLES_PER_STAR + 1.0), others))
-    if not seen:
-        raise UsageError(f"none of the labelled stars can be used; {failures[0]}")
-    warn_left_out("stars that could not be measured", failures)
-    return seen
+    rng, vector = generator_of(star.star_id, seed), vector_of(random_segment(star, seed))
+    plain, others = Augmented(vector, {star.label: 1.0}, star.teff, star.star_id, 2.0, star.extra.tolist()), []
+    for k in rng.integers(len(star.data), size=_SAMPLES_PER_STAR - 1):
+        if isinstance(curve := star.data[k], LightCurve):
+            with suppress(InputError):
+                piece = segment(noisier(lookalike(curve, rng, max(draw_days(rng), 14)), rng))
+                others.append(plain._replace(vector=measured(piece, rng), weight=1.0))
+    return _Seen(star.label, plain if others else plain._replace(weight=_SAMPLES_PER_STAR + 1.0), others)
 
 
 def _from_nothing(own: Rows, description: Description, rng: Generator) -> SurveyModel:

@@ -7,13 +7,13 @@ from numpy.random import Generator
 
 from fliperclass.features import FEATURES
 from fliperclass.models.network import Singles
-from fliperclass.models.survey import Scaling
+from fliperclass.models.scaling import Scaling
 from fliperclass.training.survey.descent import Epoch
 from fliperclass.training.survey.rows import Rows
 from fliperclass.units import Floats
 
 _SMALLEST_SCALE = 0.1  # inputs are logarithms and shares; one that hardly varies in training is not magnified
-_INPUT_NOISE = 0.1  # standard deviations
+_INPUT_NOISE = 0.15  # standard deviations
 _HIDDEN_SHARE = 0.35  # of catalogue values
 # Without Teff these look like their cool and far more common twins, which should then be the answer.
 _HIDDEN_SHARE_OF = {"beta_cephei": 0.06, "spb": 0.06, "sdbv": 0.15}

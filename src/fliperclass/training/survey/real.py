@@ -1,26 +1,35 @@
-"""Augmented samples of real stars: as they are, as TESS would see them, and as hosts of simulated stars."""
+"""Augmented samples of real stars: as they are, as TESS would see them, inside real systematics, and as hosts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from math import isnan
+from math import isnan, sqrt
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
+from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import segment
-from fliperclass.signal.sampling import cadence_d, grid_places
+from fliperclass.signal.sampling import BIN_D, cadence_d, grid_places
 from fliperclass.simulation import Observation, Observed, add_systematics, as_seen_by_tess, draw_observation, draw_star
 from fliperclass.simulation import observe as simulate
 from fliperclass.simulation.chance import choose, log_uniform
 from fliperclass.simulation.instrument.real import white_noise_ppm
+from fliperclass.training.hosts import Host
+from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.survey.handling import draw_days, judged, lookalike, measured
+from fliperclass.training.survey.hosting import draw_backdrop, hosting_real
 from fliperclass.training.survey.rows import Augmented, Chances
 from fliperclass.training.survey.simulated import SHARES
 from fliperclass.units import SECONDS_PER_DAY
 
 _WEIGHT_AS_IT_IS, _WEIGHT_CHANGED = 4.0, 1.5  # a simulated star weighs 1
 _DWARF_TEFF_K, _DWARF_WEIGHT = 5400.0, 3.0  # solar-like dwarfs are few, and the hardest stars to tell from quiet ones
+_KINDS_OF_TESS = {"itself": 45, "spoilt": 15, "again": 20, "guest": 20}
+_KINDS_OF_KEPLER = {"itself": 28, "again": 40, "guest": 32}
 _GUESTS = {label: share for label, share in SHARES.items() if label not in ("quiet", "unknown", "roap", "sdbv")}
 
 
@@ -32,7 +41,23 @@ class RealStar(NamedTuple):
     curves: list[LightCurve]
 
 
-def real_sample(star: RealStar, rng: Generator) -> Augmented:
+def real_stars(folder: Path) -> list[RealStar]:
+    labels = folder / "labels.csv"
+    if not labels.is_file():
+        raise UsageError(f"{folder} should hold labels.csv and folders of light curves")
+    table = pd.read_csv(labels)
+    unclear = set(table.star_id[~table.clear])
+    kepler = set(table.star_id[table.group == "kepler"])
+    stars = []
+    for star in labelled_stars(folder, labels):
+        curves = [curve for curve in star.data if isinstance(curve, LightCurve)]
+        for curve in curves:
+            curve.meta.mission = "Kepler" if star.star_id in kepler else "TESS"
+        stars.append(RealStar(star.star_id, star.label, star.star_id not in unclear, star.teff, curves))
+    return sorted(stars, key=lambda star: star.star_id)
+
+
+def real_sample(star: RealStar, hosts: Sequence[Host], rng: Generator) -> Augmented:
     """A quiet star may be given any Teff, and a star without one gets one of its class: neither may tell the class."""
     borrowed = star.label == "quiet" or isnan(star.teff_k)
     teff_k = draw_star(star.label, rng).catalog_teff if borrowed else star.teff_k
@@ -43,11 +68,11 @@ def real_sample(star: RealStar, rng: Generator) -> Augmented:
     elif star.label == "quiet":
         kind = choose(rng, {"itself": 40, "spoilt": 10, "host": 50})
     else:
-        kind = choose(rng, {"itself": 50, "spoilt": 25, "again": 25} if tess else {"itself": 35, "again": 65})
+        kind = choose(rng, _KINDS_OF_TESS if tess else _KINDS_OF_KEPLER)
     curve = lookalike(curve, rng, max(draw_days(rng), 16 if kind == "itself" else 0))
     if star.label == "quiet":
         curve = _other_quiet_star(curve, rng)
-    label = star.label
+    label, sector = star.label, 0
     match kind:
         case "itself":
             weight = _WEIGHT_AS_IT_IS * (_DWARF_WEIGHT if label == "solar_like" and teff_k > _DWARF_TEFF_K else 1)
@@ -56,13 +81,17 @@ def real_sample(star: RealStar, rng: Generator) -> Augmented:
             seen = add_systematics(curve, rng, choose(rng, {"spoc": 1, "qlp": 2, "tglc": 1}))
         case "again":
             seen = as_seen_by_tess(curve, _conditions(curve, tess, rng), rng)
+        case "guest":
+            backdrop = draw_backdrop(hosts, rng, fast=label == "sdbv")
+            noise_ppm = white_noise_ppm(curve.flux_ppm) * sqrt(cadence_d(curve.time_d) / BIN_D)
+            seen, sector = hosting_real(curve, noise_ppm, backdrop, rng), backdrop.sector
         case _:
             guest = draw_star(choose(rng, _GUESTS), rng)
             label, teff_k = guest.label, guest.catalog_teff
             seen = _hosted(curve, simulate(guest, _every_cadence(curve), rng))
     if label == "quiet":
         seen.parts.pop("real")
-    return Augmented(*judged(label, seen, rng), teff_k, star.star_id, _WEIGHT_CHANGED)
+    return Augmented(*judged(label, seen, rng), teff_k, star.star_id, _WEIGHT_CHANGED, sector=sector)
 
 
 def _as_labelled(star: RealStar) -> Chances:

@@ -1,117 +1,79 @@
-"""The shipped survey model: networks learn from the simulator, and then from it and real stars together."""
+"""The shipped survey model: networks are pretrained on the simulator, and then trained on it and real data together."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from numpy.random import Generator
 
-from fliperclass.classes import CLASSES
-from fliperclass.errors import InputError, UsageError
 from fliperclass.features import FEATURES
-from fliperclass.lightcurve import LightCurve
+from fliperclass.features.vector import OUTLINE
 from fliperclass.models.model import Description
-from fliperclass.models.survey import Scaling, SurveyModel
+from fliperclass.models.scaling import Scaling
+from fliperclass.models.screen import Screen
+from fliperclass.models.survey import SurveyModel
 from fliperclass.parallel import ordered_map
-from fliperclass.signal.sampling import cadence_d
-from fliperclass.training.labelled import labelled_stars
-from fliperclass.training.splits import generator_of, plane
+from fliperclass.training.hosts import SECTORS_SET_ASIDE, read_hosts
+from fliperclass.training.splits import plane
 from fliperclass.training.survey.descent import HIDDEN, Layers, ensemble, fresh_layers, trained
 from fliperclass.training.survey.epochs import epoch_of, scaling_of
 from fliperclass.training.survey.memory import MOST_REPLAYED, memory_of
-from fliperclass.training.survey.real import RealStar, real_sample
-from fliperclass.training.survey.rows import Augmented, Rows
-from fliperclass.training.survey.simulated import simulated_sample, wide_binary_sample
+from fliperclass.training.survey.real import real_stars
+from fliperclass.training.survey.rows import Rows
+from fliperclass.training.survey.training_set import NAMES, training_set
 from fliperclass.version import __version__
 
-NAMES = list(CLASSES)
-SIMULATED_SAMPLES = 168_000
 MEMBERS = 4
-_WIDE_BINARY_SAMPLES = 8000  # the last of them
-_SAMPLES_PER_TASK = 2000
+_SCREEN_HIDDEN = (64, 32)
 _ROWS_PER_EPOCH = 100_000
-_EPOCHS_ON_SIMULATED, _EPOCHS_ON_ALL = 25, 20
+_PRETRAINING_EPOCHS, _TRAINING_EPOCHS = 25, 20
 
 
-def rebuild_survey(folder: Path, seed: int, jobs: int) -> SurveyModel:
-    stars = real_stars(folder)
-    simulated, real = simulated_rows(seed, jobs), real_rows(stars, seed, jobs)
-    scaling = scaling_of(simulated, list(FEATURES.meanings))
-    model = finished(simulated, real, scaling, pretrained(simulated, scaling, seed, jobs), seed, jobs)
+def rebuild_survey(stars_folder: Path, hosts_folder: Path, seed: int, jobs: int) -> SurveyModel:
+    stars = real_stars(stars_folder)
+    rows = training_set(stars, read_hosts(hosts_folder), seed, jobs)
+    model = finished(rows, *pretrained(rows, seed, jobs), seed, jobs)
     model.description.training["stars"] = dict(Counter(star.label for star in stars))
     return model
 
 
-def real_stars(folder: Path) -> list[RealStar]:
-    labels = folder / "labels.csv"
-    if not labels.is_file():
-        raise UsageError(f"{folder} should hold labels.csv and folders of light curves")
-    table = pd.read_csv(labels)
-    unclear = set(table.star_id[~table.clear])
-    kepler = set(table.star_id[table.group == "kepler"])
-    stars = []
-    for star in labelled_stars(folder, labels):
-        curves = [curve for curve in star.data if isinstance(curve, LightCurve)]
-        for curve in curves:
-            curve.meta.mission = "Kepler" if star.star_id in kepler else "TESS"
-        stars.append(RealStar(star.star_id, star.label, star.star_id not in unclear, star.teff, curves))
-    return sorted(stars, key=lambda star: star.star_id)
-
-
-def simulated_rows(seed: int, jobs: int) -> Rows:
-    return Rows.joined(ordered_map(partial(_simulated_task, seed), range(SIMULATED_SAMPLES // _SAMPLES_PER_TASK), jobs))
-
-
-def real_rows(stars: Sequence[RealStar], seed: int, jobs: int) -> Rows:
-    return Rows.joined(ordered_map(partial(_samples_of, seed), stars, jobs))
-
-
-def pretrained(simulated: Rows, scaling: Scaling, seed: int, jobs: int) -> list[Layers]:
-    """Networks that have seen no real star."""
+def pretrained(rows: Rows, seed: int, jobs: int) -> tuple[Scaling, list[Layers]]:
+    """Networks that have seen no real star and no host of the test sectors, so that validation can start from them."""
+    simulated = rows[(rows.star_id == "") & ~np.isin(rows.sector, SECTORS_SET_ASIDE["test"])]
+    scaling = scaling_of(simulated, list(FEATURES.meanings))
     sizes = (len(scaling.centre) + 1, *HIDDEN, len(NAMES))
     fresh = [fresh_layers(sizes, np.random.default_rng([seed, member])) for member in range(MEMBERS)]
-    return _all_trained(fresh, simulated, scaling, _EPOCHS_ON_SIMULATED, 2e-3, seed, jobs)
+    return scaling, _all_trained(fresh, simulated, scaling, _PRETRAINING_EPOCHS, 2e-3, seed, jobs)
 
 
-def finished(simulated: Rows, real: Rows, scaling: Scaling, start: list[Layers], seed: int, jobs: int) -> SurveyModel:
-    rows, rng = Rows.joined([simulated, real]), np.random.default_rng(seed)
-    networks = ensemble(_all_trained(start, rows, scaling, _EPOCHS_ON_ALL, 1e-3, seed + 1, jobs))
+def finished(rows: Rows, scaling: Scaling, start: Sequence[Layers], seed: int, jobs: int) -> SurveyModel:
+    rng = np.random.default_rng(seed)
+    networks = ensemble(_all_trained(start, rows, scaling, _TRAINING_EPOCHS, 1e-3, seed + 1, jobs))
     memory = memory_of(epoch_of(rows, scaling, NAMES, 5 * MOST_REPLAYED)(rng)[0], len(scaling.columns), rng)
-    plain = rows[(rows.chances.max(axis=1) == 1) & (rows.chances[:, NAMES.index("unknown")] == 0)]
-    points = plane([NAMES[k] for k in plain.chances.argmax(axis=1)], plain.teff_k, plain.fp07, seed)
-    training = {"simulated_stars": len(simulated), "samples_of_real_stars": len(real), "seed": seed}
+    plain = (rows.chances.max(axis=1) == 1) & (rows.chances[:, NAMES.index("unknown")] == 0) & (rows.sector == 0)
+    labels = [NAMES[k] for k in rows.chances[plain].argmax(axis=1)]
+    points = plane(labels, rows.teff_k[plain], rows.fp07[plain], seed)
+    training = {
+        "simulated_stars": int(np.sum(rows.star_id == "")),
+        "samples_of_real_stars": int(np.sum(rows.star_id != "")),
+        "samples_in_real_systematics": int(np.sum(rows.sector > 0)),
+        "seed": seed,
+    }
     description = Description("survey", __version__, NAMES, list(FEATURES.meanings), [], training, {}, points)
-    return SurveyModel(description, scaling, networks, memory)
+    return SurveyModel(description, scaling, networks, memory, _screen(rows, rng))
 
 
-def _simulated_task(seed: int, task: int) -> Rows:
-    wide = task * _SAMPLES_PER_TASK >= SIMULATED_SAMPLES - _WIDE_BINARY_SAMPLES
-    return _rows(
-        wide_binary_sample if wide else simulated_sample, _SAMPLES_PER_TASK, np.random.default_rng([seed, task])
-    )
-
-
-def _samples_of(seed: int, star: RealStar) -> Rows:
-    """Short-cadence stars are few and show what no others can, so each is seen more often."""
-    count = 100 if cadence_d(star.curves[0].time_d) < 0.005 else 30 if star.label == "quiet" and star.clear else 20
-    rng = generator_of(star.star_id, seed)
-    return _rows(partial(real_sample, star), count if star.clear else count // 4, rng)
-
-
-def _rows(draw: Callable[[Generator], Augmented], count: int, rng: Generator) -> Rows:
-    samples = []
-    for _ in range(count):
-        with suppress(InputError):  # too few points were left, or a quiet star was given no noise
-            samples.append(draw(rng))
-    return Rows.of([sample for sample in samples if sample.chances], NAMES)
+def _screen(rows: Rows, rng: Generator) -> Screen:
+    scaling = scaling_of(rows, list(OUTLINE.meanings))
+    start = fresh_layers((len(scaling.centre) + 1, *_SCREEN_HIDDEN, len(NAMES)), rng)
+    epoch = epoch_of(rows, scaling, NAMES, min(_ROWS_PER_EPOCH, 2 * len(rows)))
+    return Screen(scaling, ensemble([trained(start, epoch, _TRAINING_EPOCHS, 3e-3, rng)]))
 
 
 def _all_trained(
-    members: list[Layers], rows: Rows, scaling: Scaling, epochs: int, rate: float, seed: int, jobs: int
+    members: Sequence[Layers], rows: Rows, scaling: Scaling, epochs: int, rate: float, seed: int, jobs: int
 ) -> list[Layers]:
     return list(ordered_map(partial(_one_trained, rows, scaling, epochs, rate, seed), enumerate(members), jobs))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fliperclass.features import FEATURES
 from fliperclass.models.network import Singles
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Integers
 
 Chances = dict[str, float]  # class -> the chance that a person shown the curve would name it
 
@@ -23,6 +23,7 @@ class Augmented(NamedTuple):
     star_id: str = ""  # the real star whose data it holds, by which sets are split; empty if it holds none
     weight: float = 1.0
     extra: Sequence[float] = ()
+    sector: int = 0  # of the real host whose systematics it holds, by which sets are split too
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Rows:
     extra: Floats
     star_id: NDArray[np.str_]
     weight: Floats
+    sector: Integers
 
     @classmethod
     def of(cls, samples: Sequence[Augmented], classes: Sequence[str]) -> Self:
@@ -43,6 +45,7 @@ class Rows:
             np.array([sample.extra for sample in samples], float),
             np.array([sample.star_id for sample in samples], str),
             np.array([sample.weight for sample in samples], float),
+            np.array([sample.sector for sample in samples], np.int64),
         )
 
     @classmethod

@@ -5,21 +5,24 @@ from math import inf, log
 
 import numpy as np
 
-from fliperclass.signal import Segment
-from fliperclass.signal.sampling import grid_places
+from fliperclass.signal.passband import Passband
+from fliperclass.signal.sampling import cadence_d, grid_places
+from fliperclass.signal.segment import UNFILTERED
+from fliperclass.signal.systematics import without_drifts
 from fliperclass.signal.transform import grid_size
 from fliperclass.simulation import Observed
 from fliperclass.training.survey.rows import Chances
 from fliperclass.units import SECONDS_PER_DAY, Floats
 
 # Evidence, in nats, at which a signal begins to show and at which it is plain. For one peak, it is about its height
-# over the background. Broad power needs more, because instrumental faults make broad power too.
+# over the background. Broad power needs more, because systematics make broad power too.
 _PEAKS_SHOW, _BROAD_POWER_SHOWS = (10.0, 26.0), (15.0, 45.0)
 # No slow signal counts that the instrument could have made: its residuals rise over the white noise below this
 # frequency, and even the brightest stars have this much power at 1 µHz, falling as its square.
 _RED_KNEE_UHZ, _SLOW_FLOOR = 6.0, 2000.0
 # Most dwarfs that oscillate have a few spots. These outrank granulation only from this rms, as in published labels.
 _FEW_SPOTS_PPM = 600.0
+ORBIT_DRIFT_UHZ = 0.5  # below this, the drift of an orbit cannot be told from a weaker signal
 _BAND_RATIO, _FEWEST_BINS = 1.5, 6
 _HARMLESS = ("flares", "transits")  # they neither change a class nor hide one
 _OTHER_MODES = {"delta_scuti": "gamma_dor", "gamma_dor": "delta_scuti", "beta_cephei": "spb", "spb": "beta_cephei"}
@@ -27,32 +30,46 @@ _OTHER_MODES = {"delta_scuti": "gamma_dor", "gamma_dor": "delta_scuti", "beta_ce
 _RANGE_UHZ = {"delta_scuti": (45.0, inf), "gamma_dor": (3.0, 60.0), "solar_like": (3.0, inf), "sdbv": (100.0, inf)}
 
 
-def what_shows(label: str, seen: Observed, segment: Segment) -> Chances:
-    """The chance of each class, in their order of precedence. Empty where something shows that no class names."""
-    assert segment.curve
-    judge = _Judge(segment.curve.time_d, segment.spectrum.cadence_s, seen.noise_ppm)
-    kept = np.searchsorted(seen.curve.time_d, segment.curve.time_d)
+def what_shows(label: str, seen: Observed, kept_time_d: Floats, passband: Passband = UNFILTERED) -> Chances:
+    """The chance of each class, in their order of precedence. Empty where something shows that no class names.
+
+    `kept_time_d` are the times that cleaning leaves, and `passband` is that of any filter that the curve goes through.
+    """
+    judge = _Judge(kept_time_d, cadence_d(kept_time_d) * SECONDS_PER_DAY, seen.noise_ppm, passband)
+    kept = np.searchsorted(seen.curve.time_d, kept_time_d)
     parts = {name: part[kept] for name, part in seen.parts.items() if name not in _HARMLESS}
     nothing = np.zeros(len(kept))
-    faults, removed = parts.pop("systematics", nothing), parts.pop("overcorrection", nothing)
+    systematics, removed = parts.pop("systematics", nothing), parts.pop("overcorrection", nothing)
     if parts:  # the archive's overcorrection counts against the part that it took most from
         parts[min(parts, key=lambda name: parts[name] @ removed)] += removed
+    if parts and systematics is not nothing:
+        systematics = _without_drifts(kept_time_d, systematics, parts)
     few_spots = label == "solar_like" and "spots" in parts and parts["spots"].std() < _FEW_SPOTS_PPM
-    if few_spots and judge.evidence(parts["granulation"], faults, white_counts=True) > _BROAD_POWER_SHOWS[1]:
+    if few_spots and judge.evidence(parts["granulation"], systematics, white_counts=True) > _BROAD_POWER_SHOWS[1]:
         parts["granulation"] += parts.pop("spots")
     chances: Chances = {}
     left, untried = 1.0, dict(parts)
     for name, names, shows in _candidates(label):
         if signal := [untried.pop(part) for part in names if part in untried]:
             range_uhz = _RANGE_UHZ.get(label, (0.0, inf)) if "real" in names else (0.0, inf)
-            chance = _chance(judge.evidence(sum(signal, nothing), sum(untried.values(), faults), range_uhz), shows)
+            chance = _chance(judge.evidence(sum(signal, nothing), sum(untried.values(), systematics), range_uhz), shows)
             chances[name] = chances.get(name, 0.0) + left * chance
             left *= 1 - chance
             if left == 0:
                 return chances
-    if left > 0.5 and parts and judge.evidence(sum(parts.values(), nothing), faults) > 3 * _BROAD_POWER_SHOWS[1]:
+    if left > 0.5 and parts and judge.evidence(sum(parts.values(), nothing), systematics) > 3 * _BROAD_POWER_SHOWS[1]:
         return {}
     return chances | {"quiet": left}
+
+
+def _without_drifts(time_d: Floats, systematics: Floats, parts: dict[str, Floats]) -> Floats:
+    """The systematics less each orbit's drift. A part that is weaker than the drift loses its own slow part too."""
+    wander = without_drifts(time_d, systematics, ORBIT_DRIFT_UHZ, ORBIT_DRIFT_UHZ)[0]
+    drift_ppm = np.std(systematics - wander)
+    for name, part in parts.items():
+        if part.std() < drift_ppm:
+            parts[name] = without_drifts(time_d, part, ORBIT_DRIFT_UHZ, ORBIT_DRIFT_UHZ)[0]
+    return wander
 
 
 def _candidates(label: str) -> Iterator[tuple[str, Collection[str], tuple[float, float]]]:
@@ -79,13 +96,16 @@ def _chance(evidence: float, shows: tuple[float, float]) -> float:
 class _Judge:
     """Weighs signals at one curve's times against its noise."""
 
-    def __init__(self, time_d: Floats, cadence_s: float, noise_ppm: float) -> None:
+    def __init__(self, time_d: Floats, cadence_s: float, noise_ppm: float, passband: Passband) -> None:
         self._places = grid_places(time_d, cadence_s / SECONDS_PER_DAY)[0].astype(np.int64)
         self._size = grid_size(self._places[-1] + 1)
         self._scale = 2e-6 * cadence_s / len(time_d)
         self._uhz = np.arange(1, self._size // 2 + 1) * 1e6 / (self._size * cadence_s)
         white = 2e-6 * cadence_s * noise_ppm**2
         self._floor = white * (1 + (_RED_KNEE_UHZ / self._uhz) ** 2) + _SLOW_FLOOR / self._uhz**2
+        # A filter takes the noise with the signal, but what lies far outside its band is of no more use.
+        low, high = (passband.low_uhz / self._uhz) ** 2, (self._uhz / passband.high_uhz) ** 2
+        self._passed = 1 / (1 + low * low + high * high) ** 2
         edges = [0]
         while edges[-1] < len(self._uhz) / _BAND_RATIO**1.5:
             edges.append(max(edges[-1] + _FEWEST_BINS, int(edges[-1] * _BAND_RATIO)))
@@ -96,7 +116,7 @@ class _Judge:
     ) -> float:
         """The Kullback-Leibler divergence of the spectrum with the signal from the spectrum without it."""
         power = self._power(signal) if white_counts else self._less_white(self._power(signal))
-        ratio = power / (self._floor + self._smooth(self._power(others)))
+        ratio = self._passed * power / (self._floor + self._smooth(self._power(others)))
         ratio = ratio[slice(*np.searchsorted(self._uhz, range_uhz))]
         return float(np.sum(ratio - np.log1p(ratio)))
 

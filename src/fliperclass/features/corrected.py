@@ -1,0 +1,99 @@
+"""The features of the curve less its systematics, and of what was taken out.
+
+Unlike a star's slow variation, a spacecraft's drifts jump at gaps and reset at momentum dumps.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from fliperclass.compiled import inner, kernel
+from fliperclass.features.bands import LOW_POWER, levels, low_power
+from fliperclass.features.layout import Record, log_ratio, scalars, soft
+from fliperclass.features.main_peak import MAIN_PEAK, remove_main_peak
+from fliperclass.features.prewhitened import Singles, put_on_grid, spectrum_of
+from fliperclass.signal.robust import MAD_TO_SIGMA, mean_square, quantile, sample
+from fliperclass.signal.systematics import OFFSET_GAP_D, without_drifts, without_transients
+from fliperclass.units import Floats
+
+# Cutoffs of the spline that is taken out of each orbit: a parabola, about a cubic, and all that lasts over three days.
+_PARABOLA_UHZ, _CORRECTED_UHZ, _FAST_UHZ = 0.05, 0.8, 3.2
+_STEP_BINS = 5  # on each side of a step
+
+CORRECTED = (
+    scalars("the variation within each orbit", "within_orbits", "left_by_drifts", "left_by_days", "left_by_transients")
+    + scalars("the jumps across gaps", "jump_over_rest", "jump_over_range")
+    + scalars("sudden steps in the flux", "step_up", "step_down", "steps_at_gaps", "lean_at_gaps")
+    + MAIN_PEAK.within("corrected", "corrected_")
+    + LOW_POWER.within("fast", "fast_")
+    + scalars("the noise level", "fast_noise")
+)
+
+
+def describe_corrected(time_d: Floats, flux: Floats, width_d: float, size: int, records: NDArray[np.void]) -> None:
+    """`flux` is that of the half-hour bins outside eclipses and flares, with its trends."""
+    corrected, grids = _correct(time_d, flux, width_d, size, records)
+    _describe_spectra(fft.rfft(grids), time_d, corrected, width_d, records)
+
+
+@kernel
+def _describe_spectra(
+    sums: NDArray[np.complex64], time_d: Floats, corrected: Floats, width_d: float, records: NDArray[np.void]
+) -> None:
+    out = records[0]
+    psd, step_uhz = spectrum_of(sums[1], len(time_d), width_d)
+    floor = max(levels(psd[3 * len(psd) // 4 :])[1], 1e-6)
+    out.fast_noise = np.log10(floor)
+    low_power(psd, step_uhz, floor, out.fast)
+    psd, step_uhz = spectrum_of(sums[0], len(time_d), width_d)
+    remove_main_peak(time_d, corrected, width_d, psd, step_uhz, floor, out.corrected)
+
+
+@kernel
+def _correct(
+    time_d: Floats, flux: Floats, width_d: float, size: int, records: NDArray[np.void]
+) -> tuple[Floats, Singles]:
+    """Returns the flux less each orbit's drift; and, on a grid, that and its fast part without what is brief."""
+    out = records[0]
+    within = np.sqrt(mean_square(without_drifts(time_d, flux, _PARABOLA_UHZ, _PARABOLA_UHZ)[0]))
+    corrected = without_drifts(time_d, flux, _CORRECTED_UHZ, _CORRECTED_UHZ)[0]
+    quick = without_drifts(time_d, flux, _FAST_UHZ, _FAST_UHZ)[0]
+    fast = without_transients(quick, width_d)
+    out.within_orbits = np.log10(within + 0.1)
+    out.left_by_drifts = soft(3 * log_ratio(mean_square(corrected), within**2))
+    out.left_by_days = soft(3 * log_ratio(mean_square(quick), mean_square(corrected)))
+    out.left_by_transients = soft(10 * log_ratio(mean_square(fast), mean_square(quick)))
+    jump, lowest, highest = 0.0, np.inf, -np.inf
+    for i in range(len(flux)):
+        slow = flux[i] - quick[i]
+        lowest, highest = min(lowest, slow), max(highest, slow)
+        if i > 0 and time_d[i] - time_d[i - 1] > OFFSET_GAP_D:
+            jump = max(jump, abs(slow - flux[i - 1] + quick[i - 1]))
+    out.jump_over_rest = log_ratio(jump + 0.1 * within, within)
+    out.jump_over_range = jump / (highest - lowest + 1e-9)
+    _describe_steps(time_d, quick, width_d, out)
+    grids = np.zeros((2, size), np.float32)
+    put_on_grid(time_d, corrected, width_d, grids[0])
+    put_on_grid(time_d, fast, width_d, grids[1])
+    return corrected, grids
+
+
+@inner
+def _describe_steps(time_d: Floats, flux: Floats, width_d: float, out: Record) -> None:
+    """The largest steps, and those at the brief gaps that a momentum dump leaves, in units of the usual one."""
+    sizes, count = np.empty(len(flux)), 0
+    up = down = at_gaps = squares_at_gaps = gaps = 0.0
+    for i in range(_STEP_BINS, len(flux) - _STEP_BINS + 1):
+        if time_d[i + _STEP_BINS - 1] - time_d[i - _STEP_BINS] < (2 * _STEP_BINS + 12) * width_d:
+            step = 0.0
+            for k in range(_STEP_BINS):
+                step += flux[np.uint64(i + k)] - flux[np.uint64(i - 1 - k)]
+            sizes[count], count = abs(step), count + 1
+            up, down = max(up, step), max(down, -step)
+            if time_d[i] - time_d[i - 1] > 1.5 * width_d:
+                at_gaps, squares_at_gaps, gaps = at_gaps + step, squares_at_gaps + step * step, gaps + 1
+    if count >= 4 * _STEP_BINS:
+        usual = MAD_TO_SIGMA * quantile(sample(sizes[:count], 127), 0.5) + 1e-3 * max(up, down) + 1e-9
+        out.step_up, out.step_down = log_ratio(up + 0.1 * usual, usual), log_ratio(down + 0.1 * usual, usual)
+        out.steps_at_gaps = np.log10((squares_at_gaps / usual**2 + 2) / (gaps + 2))
+        out.lean_at_gaps = soft(at_gaps / usual / np.sqrt(gaps + 1))
