@@ -10,7 +10,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -18,12 +18,15 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 PACKAGE = Path(__file__).parent
 KEPT_VERSIONS = 2  # of one module, so that two installs can share a folder
+_TRIAL_BYTES = 2**16  # a full disk still takes an empty file
 SPARED_S = 3600  # code this new may belong to a run that is still starting
 
 # An import inside a function cannot reach a kernel, so only those at the margin count.
@@ -40,7 +43,7 @@ class KernelCache(NullCache):
         self._source = source_key(Path(function.__code__.co_filename))  # now, since the files may change under a run
 
     def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
-        context.refresh()
+        rtsys.initialize(context)  # all that stored code needs; readying the compiler would take a third of a second
         for folder in folders():
             with suppress(Exception):  # an unreadable or damaged file is compiled again
                 if payload := self._file(folder, signature, context.codegen()).load(0):
@@ -54,24 +57,57 @@ class KernelCache(NullCache):
         for folder in folders():
             with suppress(OSError):  # with nowhere to save it, each run compiles for itself
                 folder.mkdir(parents=True, exist_ok=True)
-                self._prune(folder)
+                _prune(folder, self._module, self._source)
                 self._file(folder, signature, compiled.codegen).save(0, compiled._reduce())
                 return
 
     def _file(self, folder: Path, signature: Any, codegen: Any) -> IndexDataCacheFile:
         """A file for each signature and processor, so that processes which save at once cannot mix them up."""
-        tools = sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
-        variant = _digest(repr((signature, codegen.magic_tuple(), tools)).encode())
+        variant = _digest(repr((signature, codegen.magic_tuple(), _tools())).encode())
         return IndexDataCacheFile(str(folder), f"{self._module}-{self._source}-{self._name}-{variant}", self._source)
 
-    def _prune(self, folder: Path) -> None:
-        """Delete the code of this module's older sources."""
-        with suppress(FileNotFoundError):  # another process is at it
-            saved = sorted(((path.stat().st_mtime, path) for path in folder.glob(f"{self._module}-*")), reverse=True)
-            kept = list(dict.fromkeys([self._source, *(path.name.split("-")[1] for _, path in saved)]))[:KEPT_VERSIONS]
-            for saved_s, path in saved:
-                if path.name.split("-")[1] not in kept and saved_s < time.time() - SPARED_S:
-                    path.unlink()
+
+class Receipt:
+    """A note that the kernels of some modules, as they are now, have been compiled for this machine."""
+
+    def __init__(self, modules: Iterable[str]) -> None:
+        files = [PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py") for module in modules]
+        self._source = _digest("".join(source_key(file) for file in files if file.is_file()).encode())
+        processor = numba.config.CPU_NAME or get_host_cpu_name(), numba.config.CPU_FEATURES
+        self._name = f"receipt-{self._source}-{_digest(repr((processor, _tools())).encode())}"
+
+    def exists(self) -> bool:
+        return any(os.path.exists(folder / self._name) for folder in folders())  # noqa: PTH110
+
+    def save(self) -> None:
+        if folder := writable_folder():
+            with suppress(OSError):
+                _prune(folder, "receipt", self._source)
+                (folder / self._name).touch()
+
+
+def _tools() -> tuple[object, ...]:
+    return sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+
+
+def _prune(folder: Path, module: str, source: str) -> None:
+    """Delete the code of a module's older sources."""
+    with suppress(FileNotFoundError, PermissionError):  # another process is at it, or they are another user's
+        saved = sorted(((path.stat().st_mtime, path) for path in folder.glob(f"{module}-*")), reverse=True)
+        kept = list(dict.fromkeys([source, *(path.name.split("-")[1] for _, path in saved)]))[:KEPT_VERSIONS]
+        for saved_s, path in saved:
+            if path.name.split("-")[1] not in kept and saved_s < time.time() - SPARED_S:
+                path.unlink()
+
+
+def writable_folder() -> Path | None:
+    for folder in folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+                file.write(bytes(_TRIAL_BYTES))
+            return folder
+    return None
 
 
 def announce_compiling() -> None:

@@ -32,6 +32,7 @@ Result = TypeVar("Result")
 # A fork starts at once, with the model and the catalogue already in memory, but is safe only on Linux.
 FORK = sys.platform == "linux"
 LEAD_PER_JOB = 8  # how far workers may run ahead of a slow item, which bounds memory
+_LOCKING = {"fliperclass", "numba", "llvmlite", "importlib", "_frozen_importlib"}  # with locks that a worker needs
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -69,16 +70,23 @@ def offloaded_map(function: Callable[[Item], Result], items: Iterable[Item], job
 
 
 def guarded_map(
-    function: Callable[[Item], Result], items: Iterable[Item], jobs: int, on_death: Callable[[Item], Result]
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    jobs: int,
+    on_death: Callable[[Item], Result],
+    lead: int = 0,
 ) -> Iterator[Result]:
-    """`ordered_map`, always in workers. If one dies, `on_death(item)` stands in for its result."""
+    """`ordered_map`, always in workers. If one dies, `on_death(item)` stands in for its result.
+
+    `lead` is how many results may wait for a slower one, if not the usual few for each job.
+    """
     pool = _Pool(function, on_death)
     numbered = enumerate(items)
     finished: dict[int, Any] = {}
     due = 0
     try:
         while True:
-            room = min(jobs - len(pool.busy), max(0, LEAD_PER_JOB * jobs - len(finished)))
+            room = min(jobs - len(pool.busy), max(0, (lead or LEAD_PER_JOB * jobs) - len(finished)))
             for number, item in islice(numbered, room):
                 pool.give(number, item)
             if due in finished:
@@ -139,10 +147,9 @@ class _Pool:
 
     def _start(self) -> Any:
         ours, theirs = multiprocessing.Pipe()
-        # A fork inherits the locks of other threads, such as numba's or an import's, and nobody to release them.
         context: Any
         args: tuple[Any, ...]
-        if FORK and threading.active_count() == 1:
+        if FORK and _can_fork():
             context, args = multiprocessing.get_context("fork"), (self.function, theirs, os.getpid())
         else:  # unlike "spawn", loky does not run the user's script again
             self.packed = self.packed or bytes(
@@ -161,6 +168,18 @@ class _Pool:
         process.terminate()
         process.join()
         pipe.close()
+
+
+def _can_fork() -> bool:
+    """A fork inherits the locks of other threads, with nobody to release them. Idle ones, as in Jupyter, hold none."""
+    others = sys._current_frames()
+    del others[threading.get_ident()]
+    packages = {
+        str(frame.f_globals.get("__name__")).partition(".")[0]
+        for top in others.values()
+        for frame, _ in traceback.walk_stack(top)
+    }
+    return threading.current_thread() is threading.main_thread() and not packages & _LOCKING
 
 
 @contextmanager

@@ -48,6 +48,12 @@ def survey(star, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def no_instance_metadata(monkeypatch):
+    """No test asks a cloud host for its role, unless it names a stand-in of its own."""
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(run, "BATCH_STARS", 4)

@@ -1,7 +1,11 @@
-"""A loopback S3 server. Keys are dummies and the endpoint is explicit, so nothing else is contacted."""
+"""Loopback servers. Keys are dummies and every endpoint is explicit, so nothing else is contacted."""
 
 import io
+import json
+import os
 import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
 import pandas as pd
@@ -10,6 +14,7 @@ import s3fs
 from moto.server import ThreadedMotoServer
 
 import fliperclass
+from fliperclass.inputs import remote
 from fliperclass.pipeline import grouping
 
 
@@ -67,3 +72,103 @@ def test_a_missing_object_in_a_list_costs_one_row(s3, classify, tmp_path):
     (tmp_path / "urls.txt").write_text("s3://private/tess/s1/TIC1.fits\ns3://private/tess/s1/TIC999.fits\n")
     table = pd.read_csv(io.BytesIO(classify(f"@{tmp_path}/urls.txt").stdout_bytes))
     assert table[["star_id", "status"]].values.tolist() == [["TIC 1", "ok"], ["TIC 999", "error"]]
+
+
+class Roles(BaseHTTPRequestHandler):
+    """Stands in for the instance metadata service, as its documentation describes it."""
+
+    def do_PUT(self):
+        self.answer("a-token")
+
+    def do_GET(self):
+        keys = {"AccessKeyId": "of-the-role", "SecretAccessKey": "dummy", "Token": "dummy"}
+        keys |= {"Code": "Success", "Expiration": "2999-01-01T00:00:00Z"}
+        self.answer(json.dumps(keys) if self.path.endswith("/worker") else "worker")
+
+    def answer(self, text):
+        self.send_response(200 if self.server.has_role else 404)
+        self.send_header("Content-Length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class Files(Roles):
+    """Serves one file, after the troubles that it is given."""
+
+    def do_HEAD(self):
+        self.begin(self.server.troubles[0] if "silence" in self.server.troubles else None)
+
+    def do_GET(self):
+        trouble = self.server.troubles.pop(0) if self.server.troubles else None
+        if self.begin(trouble):
+            self.wfile.write(self.server.content[: 3000 if trouble in ("cut", "stall") else None])
+            if trouble == "stall":
+                self.server.ended.wait()
+
+    def begin(self, trouble):
+        if trouble == "silence":
+            self.server.ended.wait()
+        if trouble in ("silence", "dropped"):
+            return False
+        self.send_response(trouble if isinstance(trouble, int) else 200)
+        self.send_header("Content-Length", str(len(self.server.content)))
+        self.end_headers()
+        return True
+
+
+@contextmanager
+def serving(handler, **state):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        vars(server).update(state, ended=threading.Event())
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.ended.set()
+            server.shutdown()
+
+
+@pytest.mark.parametrize("has_role", [True, False])
+def test_an_instances_role_signs_the_requests(s3, monkeypatch, tmp_path, has_role):
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        if name not in ("AWS_ENDPOINT_URL", "AWS_DEFAULT_REGION", "AWS_EC2_METADATA_DISABLED"):
+            monkeypatch.delenv(name)
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(remote, "_has_aws_account", remote._has_aws_account.__wrapped__)
+    s3fs.S3FileSystem.clear_instance_cache()
+    with serving(Roles, has_role=has_role) as address, monkeypatch.context() as patch:
+        patch.setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", address)
+        patch.delenv("AWS_EC2_METADATA_DISABLED")
+        (row,) = fliperclass.classify(f"@{write_list(tmp_path, 's3://private/tess/s1/TIC1.fits')}").itertuples()
+        keys = remote._filesystem("s3://private/")[0].s3._request_signer._credentials
+    s3fs.S3FileSystem.clear_instance_cache()
+    assert (row.status, keys and keys._access_key) == (("ok", "of-the-role") if has_role else ("error", None))
+
+
+def write_list(folder, *urls):
+    (folder / "urls.txt").write_text("\n".join(urls))
+    return folder / "urls.txt"
+
+
+@pytest.mark.parametrize(
+    ("troubles", "cause"),
+    [
+        (["dropped"], ""),
+        (["cut", 503], ""),
+        (["silence"] * 9, "timed out"),
+        (["stall"], "timed out"),
+        ([503] * 9, "503"),
+        ([404], "no such file"),
+    ],
+)
+def test_a_web_server_is_asked_again_but_not_waited_for(survey, tmp_path, monkeypatch, troubles, cause):
+    monkeypatch.setattr(remote, "SILENCE_S", 0.5 if cause == "timed out" else 60)
+    monkeypatch.setattr(remote, "RETRY_PAUSE_S", 0)
+    with serving(Files, content=(survey / "s1" / "TIC1.fits").read_bytes(), troubles=list(troubles)) as address:
+        (row,) = fliperclass.classify(f"@{write_list(tmp_path, address + 'TIC1.fits')}").itertuples()
+    assert row.status == ("error" if cause else "ok") and cause in row.message

@@ -188,8 +188,7 @@ def test_any_locale_encoding_title_or_letter_case(tmp_path, text, encoding):
 
 def test_a_comma_between_thousands_is_not_taken_for_a_decimal_one(tmp_path):
     (tmp_path / "out.csv").write_text('star_id,class_name,numax,teff\nTIC 1,quiet,41.5,"4,800"\n')
-    with pytest.raises(UsageError, match="4,800"):
-        read_results(tmp_path / "out.csv")
+    assert read_results(tmp_path / "out.csv").teff.tolist() == [4800]
 
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1))

@@ -1,16 +1,16 @@
 """MAST's portal through astroquery, with deadlines: left alone, it waits on a silent server for ever."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fliperclass.errors import InputError, import_extra
+from fliperclass.inputs.remote import ATTEMPTS, BUSY_STATUSES, RETRY_PAUSE_S, retried
 
 DEADLINE_S = 120.0  # for one query, however often MAST answers that it is still executing
 SILENCE_S = 60.0
 POLL_PAUSE_S = 0.5
-ATTEMPTS, RETRY_PAUSE_S = 3, 1.0
-_BUSY = (429, 502, 503, 504)
 
 
 class Portal:
@@ -27,7 +27,8 @@ class Portal:
     def rows(self, service: str, params: dict[str, Any]) -> list[dict[str, Any]]:
         """All pages of a query. A failure is never an empty answer."""
         try:
-            pages = [reply.json() for reply in self._api.service_request_async(service, params)]
+            replies = retried(lambda: self._api.service_request_async(service, dict(params)), _is_cut_off)
+            pages = [reply.json() for reply in replies]
             for page in pages:
                 if not page or page.get("status") != "COMPLETE":
                     raise InputError(f"MAST reported an error: {(page or {}).get('msg') or 'it gave no reason'}")
@@ -39,15 +40,14 @@ class Portal:
 
     def download(self, uri: str, path: Path) -> None:
         try:
-            with (
-                self._session.get(self._download_url, params={"uri": uri}, stream=True) as reply,
-                path.open("wb") as file,
-            ):
-                reply.raise_for_status()
-                for chunk in reply.iter_content(1 << 20):
-                    file.write(chunk)
+            retried(partial(self._save, uri, path), _is_cut_off)
         except OSError as error:  # requests' errors are among them
             raise _failure(error) from error
+
+    def _save(self, uri: str, path: Path) -> None:
+        with self._session.get(self._download_url, params={"uri": uri}, stream=True) as reply, path.open("wb") as file:
+            reply.raise_for_status()
+            file.writelines(reply.iter_content(1 << 20))
 
     def close(self) -> None:
         self._session.close()
@@ -55,22 +55,34 @@ class Portal:
 
 def _patient_session() -> Any:
     import requests
+    from urllib3.util import Retry
 
     class Session(requests.Session):
         def send(self, request: Any, **settings: Any) -> Any:
-            """Give up on silence, try a busy server again, and pause between polls."""
-            settings["timeout"] = SILENCE_S
-            for attempt in range(1, ATTEMPTS + 1):
-                reply = super().send(request, **settings)
-                if reply.status_code not in _BUSY or attempt == ATTEMPTS:
-                    break
-                reply.close()
-                time.sleep(RETRY_PAUSE_S * attempt)
+            """Give up on silence, and pause between polls."""
+            reply = super().send(request, **settings | {"timeout": SILENCE_S})
             if request.method == "POST" and b'"EXECUTING"' in reply.content[:200]:
                 time.sleep(POLL_PAUSE_S)
             return reply
 
-    return Session()
+    retry = Retry(
+        ATTEMPTS - 1,
+        allowed_methods=None,  # MAST's queries are POSTs, but change nothing
+        status_forcelist=BUSY_STATUSES,
+        backoff_factor=RETRY_PAUSE_S,
+        raise_on_status=False,
+        respect_retry_after_header=False,  # which may ask for hours
+    )
+    session = Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+    return session
+
+
+def _is_cut_off(error: BaseException) -> bool:
+    import requests
+
+    return isinstance(error, requests.exceptions.ChunkedEncodingError)
 
 
 def _failure(error: Exception) -> InputError:
@@ -80,7 +92,7 @@ def _failure(error: Exception) -> InputError:
         cause = "MAST timed out"
     elif isinstance(error, requests.HTTPError) and error.response is not None:
         cause = f"MAST answered with HTTP {error.response.status_code}"
-    elif isinstance(error, requests.exceptions.ChunkedEncodingError):
+    elif _is_cut_off(error):
         cause = "the transfer from MAST was cut off"
     elif isinstance(error, requests.ConnectionError):
         cause = "MAST cannot be reached"

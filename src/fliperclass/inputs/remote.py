@@ -1,24 +1,29 @@
 """Files behind URLs, through fsspec."""
 
 import re
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from fliperclass.errors import InputError, UsageError, import_extra
 from fliperclass.inputs.limits import check_size, drain
 
 REQUESTS_AT_ONCE = 64
+SILENCE_S = 20.0  # after which a web server is given up
+ATTEMPTS, RETRY_PAUSE_S = 3, 1.0
+BUSY_STATUSES = (429, 502, 503, 504)
 
+Result = TypeVar("Result")
 Entry = dict[str, Any]  # as fsspec describes a file or folder
 
 _WEB = ("http://", "https://")
 _USUAL_BYTES = 64 << 20  # more than any archive's light curve
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_PUBLIC_BUCKET = "s3://stpubdata"  # MAST's, which needs no account
+_PUBLIC_BUCKET = "s3://stpubdata/"  # MAST's, which needs no account
 _VERSION_KEYS = ("ETag", "etag", "LastModified", "Last-Modified", "mtime", "updated", "created", "CRC")
 
 
@@ -26,23 +31,53 @@ def is_url(path: str) -> bool:
     return "://" in path and _URL.match(path) is not None
 
 
+def retried(call: Callable[[], Result], passes: Callable[[BaseException], bool]) -> Result:
+    """Call again after a failure that may pass. No HTTP library does that once an answer has begun to arrive."""
+    for attempt in range(1, ATTEMPTS):
+        try:
+            return call()
+        except Exception as error:
+            if not passes(error):
+                raise
+        time.sleep(RETRY_PAUSE_S * attempt)
+    return call()
+
+
+def _may_pass(error: BaseException) -> bool:
+    """Whether a web server dropped the connection or was busy. Silence has already been waited out."""
+    from aiohttp import ClientConnectionError, ClientPayloadError
+
+    if isinstance(error, FileNotFoundError) and error.__cause__:
+        error = error.__cause__
+    dropped = isinstance(error, ClientConnectionError | ClientPayloadError) and not isinstance(error, TimeoutError)
+    return dropped or getattr(error, "status", None) in BUSY_STATUSES
+
+
 @cache
 def _has_aws_account() -> bool:
-    """Looks in the environment and the user's files only: asking a cloud host for its role would stall elsewhere."""
-    session = import_extra("botocore.session", "s3").get_session()
-    session.get_component("credential_provider").remove("iam-role")
-    return session.get_credentials() is not None
+    """As the AWS tools find one: in the environment, the user's files, or the role of the container or instance."""
+    return import_extra("botocore.session", "s3").get_session().get_credentials() is not None
 
 
 def _filesystem(url: str) -> tuple[Any, str]:
+    """What the user has set in fsspec's configuration stands."""
     import fsspec
 
-    settings = {}
-    if url.startswith("s3://"):
+    outermost = url.rpartition("::")[2] if is_url(url.rpartition("::")[2]) else url  # as in zip://a.fits::https://...
+    protocol = outermost.partition("://")[0]
+    theirs, settings = fsspec.config.conf.get(protocol, {}), {}
+    if protocol == "s3":
         import_extra("s3fs", "s3")
-        if "anon" not in fsspec.config.conf.get("s3", {}):
-            settings["anon"] = url.startswith(_PUBLIC_BUCKET) or not _has_aws_account()
-    return fsspec.core.url_to_fs(url, **settings)
+        # s3fs has time-outs and retries of its own, which botocore's would multiply by five.
+        settings["config_kwargs"] = {"retries": {"total_max_attempts": 2}} | theirs.get("config_kwargs", {})
+        if not theirs.keys() & {"anon", "key", "profile"}:
+            settings["anon"] = f"{outermost}/".startswith(_PUBLIC_BUCKET) or not _has_aws_account()
+    elif outermost.startswith(_WEB):
+        from aiohttp import ClientTimeout
+
+        patience = ClientTimeout(sock_connect=SILENCE_S, sock_read=SILENCE_S)  # a slow transfer may take any time
+        settings["client_kwargs"] = {"timeout": patience} | theirs.get("client_kwargs", {})
+    return fsspec.core.url_to_fs(url, **(settings if outermost == url else {protocol: settings}))
 
 
 def fetch(url: str) -> bytes:
@@ -50,8 +85,7 @@ def fetch(url: str) -> bytes:
     try:
         filesystem, path = _filesystem(url)
         if url.startswith(_WEB):
-            with filesystem.open(path, "rb", block_size=0) as stream:  # a server need not honour ranges
-                return drain(stream)
+            return retried(partial(_streamed, filesystem, path), _may_pass)
         content = filesystem.cat_file(path, start=0, end=_USUAL_BYTES)  # one request, where asking the size makes two
         if len(content) < _USUAL_BYTES:
             return content
@@ -63,16 +97,24 @@ def fetch(url: str) -> bytes:
         raise InputError(f"cannot be fetched: {_describe(error)}") from error
 
 
+def _streamed(filesystem: Any, url: str) -> bytes:
+    """A server need not honour ranges. Any `size` spares fsspec the request for it."""
+    with filesystem.open(url, "rb", block_size=0, size=1) as stream:
+        return drain(stream)
+
+
 def listing(url: str) -> Iterator[tuple[str, bool, int, int]]:
     """Each file at, under or matched by a URL: its URL, whether it was named, its size and a version stamp."""
     try:
         filesystem, path = _filesystem(url)
         is_web = url.startswith(_WEB)
         if "*" in path or (not is_web and ("?" in path or "[" in path)):
-            entries = [entry for _, entry in sorted(filesystem.glob(path, detail=True).items())]
+            entries = [
+                entry for _, entry in sorted(retried(partial(filesystem.glob, path, detail=True), _may_pass).items())
+            ]
         elif is_web and url.endswith("/"):
             entries = [{"name": path, "type": "directory"}]
-        elif (entry := filesystem.info(path))["type"] == "directory":
+        elif (entry := retried(partial(filesystem.info, path), _may_pass))["type"] == "directory":
             entries = [entry]
         else:
             yield url, True, entry.get("size") or 0, _version(entry)
@@ -104,7 +146,7 @@ def _contents(filesystem: Any, entry: Entry) -> list[Entry]:
     folder = entry["name"].rstrip("/")
     inside = [
         child
-        for child in filesystem.ls(entry["name"], detail=True)
+        for child in retried(partial(filesystem.ls, entry["name"], detail=True), _may_pass)
         if child["name"].startswith(folder) and child["name"].removeprefix(folder).strip("/")[:1] not in ("", ".", "?")
     ]
     filesystem.invalidate_cache(entry["name"])
@@ -116,6 +158,8 @@ def _version(entry: Entry) -> int:
 
 
 def _describe(error: BaseException) -> str:
+    if isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError):
+        return "the server timed out"
     if isinstance(error, FileNotFoundError):  # over HTTP, fsspec says this of any failure
         return str(error.__cause__ or "there is no such file")
     return str(error) or type(error).__name__

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fliperclass.inputs.ids import id_from_name, is_mission_id
+from fliperclass.inputs.ids import id_from_name
 from fliperclass.pipeline import rows
 from fliperclass.pipeline.grouping import Group, StarData, expected_id, read_stars
 from fliperclass.pipeline.settings import Settings
@@ -17,6 +17,7 @@ from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import classified
 from fliperclass.results.batches import batch_of
 from fliperclass.results.columns import Row
+from fliperclass.star_ids import is_mission_id
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
 STEP_STARS = 64

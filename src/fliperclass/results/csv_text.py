@@ -8,7 +8,6 @@ from fliperclass.results.batches import bytes_of, text_array
 # A spreadsheet runs a cell that starts with one of these, and ECSV drops a line that starts with '#'.
 # They get a leading apostrophe; so does an apostrophe, which makes the step reversible.
 _RISKY_START = r"([=+\-@#' \t\r\n])"
-ESCAPED = f"^'{_RISKY_START}"
 _SPECIAL = rf'^{_RISKY_START}|[,"\r\n]'
 _NOTHING, _COMMA, _NEWLINE = text_array(["", ",", "\n"])
 
@@ -24,6 +23,12 @@ def csv_lines(rows: pa.Table) -> bytes:
     cells = [_escaped(array) if array.type == pa.string() else array.cast(pa.string()) for array in arrays]
     cells[-1] = compute.binary_join_element_wise(cells[-1], _NOTHING, _NEWLINE, null_handling="replace")
     return bytes(bytes_of(compute.binary_join_element_wise(*cells, _COMMA, null_handling="replace")))
+
+
+def unescaped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not compute.any(compute.starts_with(texts, "'")).as_py():
+        return texts
+    return compute.replace_substring_regex(texts, f"^'{_RISKY_START}", r"\1")
 
 
 def _escaped(texts: pa.Array) -> pa.Array:

@@ -1,29 +1,43 @@
 """Result tables read back, from any of the four formats, as the table that `classify` returns."""
 
-import json
 import os
 import re
-from functools import partial
-from itertools import islice
+from contextlib import closing, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+import pyarrow as pa
+from pyarrow import csv
+
 from fliperclass.errors import UsageError
+from fliperclass.inputs.tables import as_table
 from fliperclass.results.columns import COLUMNS, column_named
-from fliperclass.results.csv_text import ESCAPED
+from fliperclass.results.csv_text import unescaped
 from fliperclass.results.signs import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY
 
 if TYPE_CHECKING:
     import pandas
 
-_HEADER_WITHIN_LINES = 5000  # ECSV describes each column first
-
 
 def read_results(results: "str | os.PathLike[str] | pandas.DataFrame") -> "pandas.DataFrame":
-    """Read a result table, or check one that is in memory. Missing text is "", and a missing number NaN.
+    """Read a result table, or check one that is in memory.
 
-    It may have been sorted, filtered or given more columns since; a result column that was removed comes back empty.
+    Parameters
+    ----------
+    results : str, path or pandas.DataFrame
+        A table of this or an earlier release, in any of its formats. It may have been sorted, filtered, given more
+        columns or saved again by a spreadsheet.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Missing text is "", and a missing number NaN. A result column that the table lacks comes back empty.
+
+    Examples
+    --------
+    >>> fliperclass.read_results("stars.fits").class_name.value_counts()
     """
     name = results if isinstance(results, str | os.PathLike) else "the table"
     try:
@@ -57,52 +71,85 @@ def _completed(table: "pandas.DataFrame") -> "pandas.DataFrame":
 
 
 def _typed(values: "pandas.Series") -> "pandas.Series":
+    import pandas as pd
+
     column = column_named(str(values.name))
     if column is None:
         return values
     if column.kind is str:
+        if isinstance(values.dtype, pd.StringDtype):
+            return values.fillna("").astype(str)
         return values.astype(object).where(values.notna(), "").astype(str)
     return values.astype("Int64" if column.kind is int else float)
 
 
 def _read_text(path: Path) -> tuple["pandas.DataFrame", Any]:
-    """As we write it, or as a spreadsheet saves it again: in any locale, letter case and encoding, under a title."""
     import pandas as pd
 
-    with path.open("rb") as start:
-        encoding = json.detect_encoding(start.read(4))
-    with path.open(encoding=encoding, errors="replace") as file:
-        lines = list(islice(file, _HEADER_WITHIN_LINES))
-    place = next((n for n, line in enumerate(lines) if line[0] != "#" and "star_id" in line.lower()), None)
-    if place is None:
-        raise ValueError("it has no column 'star_id'")
-    stated = re.search(rf"{FORMAT_KEY}: (\d+)", "".join(lines[:place]))
-    read = partial(
-        pd.read_csv,
-        path,
-        encoding=encoding,
-        encoding_errors="replace",
-        sep=max(",;\t ", key=lines[place].count),
-        skiprows=place,
-        keep_default_na=False,
-        na_values=[""],
-    )
-    sample = read(dtype=str, nrows=100)
-    spelling = str if "star_id" in sample else str.lower  # beside our own spelling, "Teff" is the user's column
-    ours = {name: column for name in sample if (column := column_named(spelling(name)))}
-    texts = [name for name, column in ours.items() if column.kind is str]
-    numbers = "".join(sample[list(ours)].drop(columns=texts).fillna("").to_numpy().ravel())
-    decimal = "," if "," in numbers and "." not in numbers else "."
-    table = read(dtype=dict.fromkeys(texts, str), decimal=decimal).dropna(how="all", ignore_index=True)
-    for name in texts:
-        table[name] = table[name].str.replace(ESCAPED, r"\1", regex=True)
-    return table.rename(columns={name: column.name for name, column in ours.items()}), stated[1] if stated else FORMAT
+    with path.open("rb") as file:
+        comments = list(takewhile(lambda line: line.startswith(b"#"), file))
+    stated = re.search(rf"{FORMAT_KEY}: (\d+)".encode(), b"".join(comments))
+    if (cells := _as_written(path, sum(map(len, comments)))) is None:
+        cells = _as_saved_again(path)
+    values = {}
+    for name, array in zip(cells.column_names, cells.columns, strict=True):
+        values[name] = (unescaped(array) if array.type == pa.string() else array).to_pandas()
+    values |= {name: _inferred(values[name]) for name in values if column_named(name) is None}
+    frame = pd.DataFrame(values)
+    if "star_id" in frame and (blank := frame["star_id"] == "").any():  # spreadsheets leave empty rows behind
+        blank[blank] = (frame[blank].isna() | frame[blank].isin([""])).all(axis=1).to_numpy()
+        frame = frame[~blank].reset_index(drop=True)
+    return frame, stated[1] if stated else FORMAT
+
+
+def _as_written(path: Path, start: int) -> pa.Table | None:
+    """Plain CSV that begins as ours does is taken to the letter: a file's name may hold anything."""
+    with path.open("rb") as file, suppress(ValueError):
+        file.seek(start)
+        if (header := file.readline()).startswith(b"star_id,"):
+            names = csv.read_csv(pa.BufferReader(header)).column_names
+            types = {name: pa.float64() if _is_numeric(name) else pa.string() for name in names}
+            file.seek(start)
+            parsing, converting = csv.ParseOptions(newlines_in_values=True), csv.ConvertOptions(column_types=types)
+            return csv.read_csv(file, csv.ReadOptions(use_threads=False), parsing, converting)
+    return None
+
+
+def _as_saved_again(path: Path) -> pa.Table:
+    """By a spreadsheet: in any locale, letter case and encoding, or under a title."""
+    with closing(as_table(path)) as table:
+        # Beside our own spelling, "Teff" is the user's column.
+        spelt = {name: name if "star_id" in table.names else name.lower() for name in table.names}
+        names = {name: ours if column_named(ours) else name for name, ours in spelt.items()}
+        numbers = [name for name in names if _is_numeric(names[name])]
+        batches = list(table.batches(numbers, [name for name in names if name not in numbers]))
+    types = {name: pa.float64() if name in numbers else pa.string() for name in names}
+    return pa.table({names[name]: pa.chunked_array([batch[name] for batch in batches], types[name]) for name in names})
+
+
+def _is_numeric(name: str) -> bool:
+    return (column := column_named(name)) is not None and column.kind is not str
+
+
+def _inferred(cells: "pandas.Series") -> "pandas.Series":
+    """A user's own column: numbers, true and false, or else text."""
+    import pandas as pd
+
+    if cells.isin(["True", "False"]).all():
+        return cells == "True"
+    cells = cells.mask(cells == "")
+    with suppress(ValueError):
+        exact = pd.to_numeric(cells, dtype_backend="numpy_nullable")  # a Gaia id must not become a float
+        if exact.dtype.kind == "f":
+            return cells.astype(float)
+        return exact if exact.hasnans else exact.astype(exact.dtype.numpy_dtype)
+    return cells
 
 
 def _read_parquet(path: Path) -> tuple["pandas.DataFrame", Any]:
     from pyarrow import parquet
 
-    with parquet.ParquetFile(path) as file:
+    with path.open("rb") as stream, parquet.ParquetFile(stream) as file:  # Arrow takes only names in UTF-8
         table = file.read()
     return table.to_pandas(), (table.schema.metadata or {}).get(FORMAT_KEY.encode(), FORMAT)
 

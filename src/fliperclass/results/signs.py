@@ -16,6 +16,8 @@ FORMAT_KEY, FITS_FORMAT_KEY = "fliperclass_format", "FLIPFMT"
 # How each format begins; Parquet keeps its metadata at the end.
 _SIGNS = re.compile(rb"\A(\xef\xbb\xbf)?star_id,files,|%b|%b =" % (FORMAT_KEY.encode(), FITS_FORMAT_KEY.encode()))
 _PEEK_BYTES = 2**16
+_FITS_NAME = re.compile(rb"TTYPE[\d ]{3}= '((?:[^']|'')*)'")
+_FITS_HEADER_BYTES = 2**20  # more than the cards of 999 columns
 
 
 def is_result_table(path: str | os.PathLike[str]) -> bool:
@@ -51,9 +53,8 @@ def _column_names(path: Path) -> list[str]:
         with path.open("rb") as file:
             return parquet.read_schema(file).names
     if path.suffix.lower() == ".fits":
-        import rustfits
-
-        with rustfits.FITS(path) as fits:
-            return [unquote(name) for name in fits[1].colnames]
+        with path.open("rb") as file:
+            cards = _FITS_NAME.findall(file.read(_FITS_HEADER_BYTES))
+        return [unquote(name.replace(b"''", b"'").rstrip()) for name in cards]
     with path.open(encoding="utf-8-sig", newline="") as text:
         return [name.removeprefix("'") for name in next(csv.reader(line for line in text if line[0] != "#"), [])]

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,6 +20,7 @@ from fliperclass.errors import UsageError
 from fliperclass.results.batches import bytes_of, schema_of, text_array
 from fliperclass.results.columns import COLUMNS, Column
 from fliperclass.results.csv_text import csv_lines, header_line
+from fliperclass.results.records import as_text
 from fliperclass.results.signs import FITS_FORMAT_KEY, FORMAT, FORMAT_KEY, table_kind
 from fliperclass.version import __version__
 
@@ -127,6 +130,11 @@ def _write_fits(path: Path, rows: Rows) -> None:
     """Two passes, since the header states the width of each text."""
     import rustfits
 
+    if as_text(str(path)) != str(path):  # rustfits takes only names in UTF-8
+        with tempfile.TemporaryDirectory() as scratch:
+            _write_fits(Path(scratch, "table.fits"), rows)
+            shutil.copyfile(Path(scratch, "table.fits"), path)
+        return
     widths = {column.name: 1 for column in rows.columns if column.kind is str}
     for part in rows.parts():
         for name, width in widths.items():
