@@ -1,45 +1,34 @@
-"""Refit seismology/calibration.json, and print the figures of docs/seismology.md as Markdown.
+"""Refit the detector's constants, in seismology/detection/calibration.json. It takes about five minutes of CPU.
 
-    python tools/fit_seismology.py STARS_FOLDER
+    python tools/fit_seismology.py SHARED_FOLDER [FOLD_TO_LEAVE_OUT]
 
-Stars fall into five folds by the CRC-32 of their ids. Each of folds 1 to 4 is scored with constants fitted to the other
-three. The constants that are written come from all four, and score the held-out fold 0.
+Fold 0 of the stars and the test sectors of the hosts are always left out: score_seismology.py scores on them.
 """
 
 import json
 import sys
-from itertools import compress
 from pathlib import Path
 
-import pandas as pd
-from seismic import constants, figures
-from seismic.cases import FOLDS, Case, fold_of, real_cases, simulated_cases
+from seismic import constants
+from seismic.cases import cases
+from seismic.sky import Sky
 
 from fliperclass.seismology.detection.calibration import SHIPPED
+from fliperclass.seismology.detection.model import Relations
+from fliperclass.training.splits import FOLDS
 
 
-def cross_validate(cases: list[Case]) -> tuple[dict, pd.DataFrame]:
-    """The constants for the held-out fold, and every case's result from constants that never saw its star."""
-    about = pd.DataFrame([case.about for case in cases])
-    about["fold"] = about.star_id.map(fold_of)
-    results = []
-    for fold in reversed(range(FOLDS)):
-        print(f"Fitting without fold {fold}", file=sys.stderr)
-        is_seen, is_scored = ~about.fold.isin([0, fold]), about.fold == fold
-        seen, scored = list(compress(cases, is_seen)), list(compress(cases, is_scored))
-        offsets = constants.fit_offsets(seen)
-        fitted = constants.fit_rest(about[is_seen], constants.measure_all(seen, offsets), offsets)
-        results.append(constants.judge_all(about[is_scored], constants.measure_all(scored, offsets), fitted))
-    return fitted, pd.concat(results).sort_index()
-
-
-def main(folder: str) -> None:
-    fitted, results = cross_validate([*real_cases(Path(folder)), *simulated_cases()])
+def main(shared: str, left_out: str = "0") -> None:
+    folds = set(range(1, FOLDS)) - {int(left_out)}
+    sky = Sky.read(Path(shared), folds)
+    offsets, scatter = constants.fit_offsets(sky, folds)
+    print(f"The scatter of the fitted parameters, which the priors must exceed:\n{scatter.round(2).to_string()}")
+    relations = Relations(offsets)
+    fitted = constants.fit_rest(constants.measure_all(cases(sky, folds, relations), relations), offsets)
     SHIPPED.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
-    print(figures.markdown(results))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,1 +1,1 @@
-"""The parts of fit_seismology.py: the stars, the fit of the constants, and the figures."""
+"""The parts of fit_seismology.py and score_seismology.py: the stars, what is done to them, the fit and the figures."""

@@ -15,14 +15,14 @@ from fliperclass.cli.options import jobs_option, seed_option
     "--noise",
     type=click.Choice(["noisy", "sysnoisy"], case_sensitive=False),
     default="sysnoisy",
-    help="White noise alone, or with the faults of PDCSAP flux too.",
+    help="White noise alone, or with the systematics of PDCSAP flux too.",
 )
 @click.option(
     "--cadence",
     "cadence_s",
     type=click.FloatRange(20, 1800),
     metavar="SECONDS",
-    help="One cadence for all.  [default: 1800, 600 or 120, the slowest that holds the star's hump]",
+    help="One cadence for all.  [default: 1800, 600 or 120, the slowest that holds the star's envelope]",
 )
 @seed_option
 @jobs_option
@@ -36,14 +36,14 @@ def command(output: Path, **options: Any) -> None:
     Example:
       fliperclass completeness -o map.png > counts.csv
     """
-    from fliperclass.atomic import check_writable
+    from fliperclass.atomic import FIGURE, check_writable
     from fliperclass.outputs.plots.completeness import save_map
     from fliperclass.outputs.plots.drawing import SUFFIXES
-    from fliperclass.seismology.completeness import completeness
+    from fliperclass.simulation.completeness import completeness
 
     if output.suffix.lower() not in SUFFIXES:
         raise click.BadParameter(f"the name of a plot must end in {', '.join(SUFFIXES)}", param_hint="--output")
-    check_writable(output)
+    check_writable(output, FIGURE)
     table = completeness(**options)
     save_map(table, output)
     click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from fliperclass.seismology.detection.model import Relations
+from fliperclass.seismology.detection.vetting import INPUTS
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")
@@ -23,36 +24,37 @@ class Calibration:
     hidden_weights: Floats  # the vetting network
     hidden_biases: Floats
     output_weights: Floats
-    output_bias: float
+    output_biases: Floats
+    least_trust: float  # the log odds of oscillations against an impostor that a detection needs
     error_scale: float  # the error of log numax is the fit's times this,
     error_floor: float  # and this in quadrature
     faintness: float  # without a detection, its variance gains this over the star's log odds
-    thresholds: list[list[float]]  # the log odds that go with FALSE_ALARMS: for one spectrum, and for several
+    thresholds: list[list[float]]  # the log odds that go with FALSE_ALARMS: for one sector, and for several
 
     @classmethod
     def of(cls, constants: dict[str, Any]) -> Self:
-        """From what calibration.json holds."""
-        weights, biases, output_weights, output_bias = constants["network"]
-        error_scale, error_floor, faintness = constants["error"]
+        """From what calibration.json holds. The network's weights are stored under the names of their inputs."""
+        network = constants["network"]
         return cls(
             Relations(constants["offsets"]),
-            np.array(weights),
-            np.array(biases),
-            np.array(output_weights),
-            output_bias,
-            error_scale,
-            error_floor,
-            faintness,
+            np.ascontiguousarray(np.transpose([network["weights"][name] for name in INPUTS])),
+            np.array(network["biases"]),
+            np.array(network["output_weights"]),
+            np.array(network["output_biases"]),
+            constants["least_trust"],
+            constants["error_scale"],
+            constants["error_floor"],
+            constants["faintness"],
             constants["thresholds"],
         )
 
-    def vet(self, description: Floats) -> float:
-        """The log odds that a fit so described is of a solar-like star, and at its numax."""
+    def weigh(self, description: Floats) -> list[float]:
+        """Two log odds against an impostor: that a fit so described is of granulation alone, and of oscillations."""
         hidden = np.tanh(self.hidden_weights.dot(np.arcsinh(description)) + self.hidden_biases)
-        return float(self.output_weights.dot(hidden)) + self.output_bias
+        return (self.output_weights.dot(hidden) + self.output_biases).tolist()
 
     def false_alarm(self, log_odds: float, is_combined: bool) -> float:
-        """Interpolate the simulated rates. Past the last, the rate falls as the odds rise."""
+        """Interpolate the rates among stars without modes. Past the last, the rate falls as the odds rise."""
         odds, rates = self.thresholds[is_combined], FALSE_ALARMS
         above = bisect(odds, log_odds)
         if above == 0:

@@ -1,107 +1,151 @@
-"""The evidence that a hump is made of evenly spaced modes, which neither granulation nor noise can imitate.
+"""The evidence that an envelope is made of modes in the usual pattern, which neither granulation nor noise imitates.
 
-Modes repeat every Δν, and nearly so every Δν/2. The residuals beneath the hump are summed against both periods.
+The residuals beneath the envelope are folded on trial values of Δν, and matched with degrees 0, 1 and 2 at every phase.
 """
 
 from collections.abc import Sequence
+from math import exp, hypot, log
 
 import numpy as np
 from numpy import float32 as single
-from numpy.typing import NDArray
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.scaling import DNU_SCATTER_DEX
-from fliperclass.seismology.detection.model import HUMP
+from fliperclass.scaling import DNU_SCATTER_DEX, dnu_from_numax
+from fliperclass.seismology.detection import elementary
+from fliperclass.seismology.detection.model import HEIGHT
 from fliperclass.seismology.detection.records import BINS, Records
-from fliperclass.spectrum import Spectrum
-from fliperclass.units import Floats
+from fliperclass.seismology.detection.result import Cleaned
+from fliperclass.seismology.detection.search import Fit, Problem
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
-TRIALS = 32
-_SIGMAS = np.linspace(-2.5, 2.5, TRIALS)
-_TRIAL_RATIOS = 10 ** (DNU_SCATTER_DEX * _SIGMAS)  # of the Δν expected at this numax
-_TRIAL_WEIGHTS = np.exp(-(_SIGMAS**2) / 2) / np.exp(-(_SIGMAS**2) / 2).sum()
+PHASES = 32
+CELLS_AN_ORDER, ORDERS = 48, 32  # the residuals of all spectra are gathered in this grid about numax
+TRIALS_AN_ORDER = 7  # values of Δν, for each order that the envelope spans
+SIGMAS = 2.5  # the trials reach this far either side of the Δν expected at numax
+DNU_EXPONENT = 0.77  # Δν goes as this power of numax (Stello et al. 2009)
+CURVATURE = 0.076  # over the order at numax (Mosser et al. 2013); dwarfs have about the same
 
-DEPTHS = (0.22, 0.33)  # the hump's Fourier coefficients at the two periods, as in Kepler's giants
-COMBED = 0.7  # the share of stars with such a comb: mixed or broad modes hide it in the others
-CEILING = single(7.0)  # times the model, so that no single peak makes a comb
-MOST_VARIANCE = 150.0  # longer data resolve the modes, and count as no more than this, for the comb is a rough model
-SAMPLES_AN_ORDER = 16
-LEAST_SHARE = single(0.15)  # of the hump's largest share of a bin
+# The pattern in orders, by numax. Radial modes lie at phase 0 with a power of 1. The places and powers are those of the
+# universal pattern (Mosser et al. 2011) and of the Sun. The widths take in mixed modes and departures from the pattern.
+PATTERN_UHZ = (40.0, 150.0, 400.0, 700.0, 1500.0)
+PATTERN = {
+    "radial width": (0.03, 0.03, 0.03, 0.035, 0.04),
+    "dipole phase": (0.52, 0.52, 0.5, 0.5, 0.47),
+    "dipole width": (0.15, 0.12, 0.25, 0.25, 0.05),
+    "quadrupole phase": (-0.135, -0.125, -0.11, -0.1, -0.07),
+}
+DIPOLE_POWER, QUADRUPOLE_POWER = 1.35, 0.6
+WINDOW_WIDTH = 0.5  # the width of an unresolved mode, over the resolution
+CONTRASTS = (0.2, 0.4, 0.4)  # the shares of stars that show the pattern not at all, at half its contrast and in full
+
+CEILING = 10.0  # times the model, so that no single peak makes a comb
+MOST_VARIANCE = 60.0  # of the log odds: past this, the pattern is too rough a model for more data to count
+LEAST_SHARE = 0.15  # of the envelope's largest share of a bin
+
+_PATTERN = np.array(list(PATTERN.values()))
+_LOG_PATTERN_UHZ = np.log(PATTERN_UHZ)
 
 
-def comb_log_odds(records: Records, spectra: Sequence[Spectrum], dnu_uhz: float) -> float:
-    """The log odds of a comb against a smooth hump. The records must hold the fitted model."""
-    sums = np.zeros((4, TRIALS), single)
-    variance = 0.0
-    for index, spectrum in enumerate(spectra):
-        variance += _add_sums(records, index, spectrum.psd, spectrum.step_uhz / dnu_uhz, sums)
-    return _log_odds(sums, variance)
+def comb_log_odds(problem: Problem, parts: Sequence[Cleaned], found: Fit) -> float:
+    """The log odds of modes against a smooth envelope. The problem's models must be those of this fit."""
+    numax_uhz = exp(found.log_numax)
+    dnu_uhz = float(dnu_from_numax(numax_uhz))
+    cells, variance, longest_d = np.zeros(CELLS_AN_ORDER * ORDERS), 0.0, 0.0
+    for index, part in enumerate(parts):
+        spectrum = part.spectrum
+        step_orders, central = spectrum.step_uhz / dnu_uhz, numax_uhz / dnu_uhz
+        variance += _gather(problem.spectra, problem.models, index, spectrum.psd, step_orders, central, cells)
+        longest_d = max(longest_d, spectrum.span_d)
+    spread = hypot(DNU_SCATTER_DEX * log(10), DNU_EXPONENT * min(found.error, 0.15))
+    return _log_odds(cells, variance, found.log_numax, UHZ_PER_CYCLE_A_DAY / longest_d / dnu_uhz, spread)
 
 
 @kernel
-def _add_sums(records: Records, index: int, psd: Floats, step_orders: float, sums: NDArray[single]) -> float:
-    """Add the cosine and sine sums at both periods, for each trial Δν. Return their variance in noise."""
-    record = records[index]
-    largest = single(0)
+def _gather(
+    spectra: Records, models: Records, index: int, psd: Floats, step_orders: float, central: float, cells: Floats
+) -> float:
+    """Add one spectrum's residuals to the cells, weighted by the envelope's share. Return their variance in noise."""
+    data, model = spectra[index], models[index]
+    largest = variance = 0.0
     for i in range(BINS):
-        largest = max(largest, record.terms[HUMP, i] / record.model[i])
-    first, last = BINS, 0
+        largest = max(largest, model.slopes[HEIGHT, i] / model.psd[i])
+    if central > step_orders * len(psd):  # all that is seen is a reflection, whose pattern runs backwards
+        central, step_orders = central - 2 * step_orders * (len(psd) - 1), -step_orders
+    bend = 0.5 * CURVATURE / max(abs(central), 4.0)
     for i in range(BINS):
-        if record.count[i] > 0 and record.terms[HUMP, i] >= LEAST_SHARE * largest * record.model[i]:
-            first, last = min(first, i), i
-    if first == BINS:
-        return 0.0
-    group = max(int(1 / (SAMPLES_AN_ORDER * step_orders)), 1)
-    phasors = _phasors((record.edges[first] + (group - 1) / 2) * step_orders, group * step_orders)
-    variance, residual, filled = 0.0, single(0), 0
-    for i in range(first, last + 1):
-        inverse = single(1) / record.model[i]
-        share = record.terms[HUMP, i] * inverse
-        weight = share * record.count[i] / single(record.edges[i + 1] - record.edges[i])
-        variance += share * share * record.count[i]
-        for power in psd[record.edges[i] : record.edges[i + 1]]:
-            residual += weight * (min(single(power) * inverse, CEILING) - single(1))
-            filled += 1
-            if filled == group:
-                _add_and_turn(residual, phasors, sums)
-                residual, filled = single(0), 0
+        share = model.slopes[HEIGHT, i] / model.psd[i]
+        if data.count[i] > 0 and share > LEAST_SHARE * largest:
+            weight = share * data.count[i] / (data.edges[i + 1] - data.edges[i])
+            variance += share * share * data.count[i]
+            inverse = 1 / model.psd[i]
+            for k in range(data.edges[i], data.edges[i + 1]):
+                order = k * step_orders - central
+                cell = int((order - bend * order * order + ORDERS / 2) * CELLS_AN_ORDER)
+                if 0 <= cell < len(cells):
+                    cells[cell] += weight * (min(psd[k] * inverse, CEILING) - 1)
     return variance
 
 
 @inner
-def _phasors(start_orders: float, step_orders: float) -> NDArray[single]:
-    """For each trial, the cosine and sine of the first phase, and of the step."""
-    phasors = np.empty((4, TRIALS), single)
-    for t in range(TRIALS):
-        start, step = 2 * np.pi * start_orders / _TRIAL_RATIOS[t], 2 * np.pi * step_orders / _TRIAL_RATIOS[t]
-        phasors[0, t], phasors[1, t] = np.cos(single(start)), np.sin(single(start))
-        phasors[2, t], phasors[3, t] = np.cos(single(step)), np.sin(single(step))
-    return phasors
+def _peak(phase: float, width: float) -> float:
+    """A Lorentzian that repeats in every order and has a mean of 1: the Poisson kernel."""
+    radius = np.exp(-np.pi * width)
+    return (1 - radius * radius) / (1 - 2 * radius * np.cos(2 * np.pi * phase) + radius * radius)
 
 
 @inner
-def _add_and_turn(residual: single, phasors: NDArray[single], sums: NDArray[single]) -> None:
-    for t in range(sums.shape[1]):
-        cos, sin = phasors[0, t], phasors[1, t]
-        sums[0, t] += residual * cos
-        sums[1, t] += residual * sin
-        sums[2, t] += residual * (cos * cos - sin * sin)
-        sums[3, t] += residual * single(2) * cos * sin
-        phasors[0, t] = cos * phasors[2, t] - sin * phasors[3, t]
-        phasors[1, t] = sin * phasors[2, t] + cos * phasors[3, t]
+def _pattern(log_numax: float, resolution: float) -> np.ndarray:
+    """The pattern less its mean of 1, over two orders."""
+    knot = 0
+    while knot < len(_LOG_PATTERN_UHZ) - 2 and log_numax > _LOG_PATTERN_UHZ[knot + 1]:
+        knot += 1
+    way = (log_numax - _LOG_PATTERN_UHZ[knot]) / (_LOG_PATTERN_UHZ[knot + 1] - _LOG_PATTERN_UHZ[knot])
+    way, values = min(max(way, 0.0), 1.0), np.empty(len(_PATTERN))
+    for row in range(len(values)):
+        values[row] = (1 - way) * _PATTERN[row, knot] + way * _PATTERN[row, knot + 1]
+    width, dipole_phase, dipole_width, quadrupole_phase = values[0], values[1], values[2], values[3]
+    blur, pattern, mean = WINDOW_WIDTH * resolution, np.empty(2 * PHASES, single), 0.0
+    for p in range(PHASES):
+        even = _peak(p / PHASES, width + blur) + QUADRUPOLE_POWER * _peak(p / PHASES - quadrupole_phase, width + blur)
+        pattern[p] = even + DIPOLE_POWER * _peak(p / PHASES - dipole_phase, dipole_width + blur)
+        mean += pattern[p] / PHASES
+    for p in range(PHASES):
+        pattern[p] = pattern[p + PHASES] = pattern[p] / mean - 1
+    return pattern
 
 
 @kernel
-def _log_odds(sums: NDArray[single], variance: float) -> float:
-    """Average the likelihood ratio over Δν and both phases, so that in noise its mean is 1."""
-    odds, trust = 0.0, min(MOST_VARIANCE / variance, 1.0)
-    for t in range(TRIALS):
-        log_ratio = 0.0
-        for m in range(2):
-            x = 2 * DEPTHS[m] * trust * np.sqrt(sums[2 * m, t] ** 2 + sums[2 * m + 1, t] ** 2)
-            root = np.sqrt(x * x + 2.25)
-            log_ratio += (
-                root - 1.5 - 0.5 * np.log((root + 0.5) / 2) - DEPTHS[m] ** 2 * variance * trust
-            )  # ln I₀(x), nearly
-        odds += _TRIAL_WEIGHTS[t] * np.exp(min(log_ratio, 600.0))
-    return np.log(1 - COMBED + COMBED * odds)
+def _log_odds(cells: Floats, variance: float, log_numax: float, resolution: float, spread: float) -> float:
+    """Average the likelihood ratio over Δν, phase and contrast, so that in noise its mean is about 1."""
+    pattern, squares = _pattern(log_numax, resolution), 0.0
+    for p in range(PHASES):
+        squares += pattern[p] * pattern[p] * variance / PHASES
+    trust = min(MOST_VARIANCE / max(squares, 1e-9), 1.0)
+    places, values, count = np.empty(len(cells), single), np.empty(len(cells), single), 0
+    for cell in range(len(cells)):
+        if cells[cell] != 0:
+            places[count], values[count] = ((cell + 0.5) / CELLS_AN_ORDER - ORDERS / 2) * PHASES, trust * cells[cell]
+            count += 1
+    if count == 0:
+        return 0.0
+    trials = int(TRIALS_AN_ORDER * (places[count - 1] - places[0]) / PHASES) + 8
+    folded, matches = np.empty(PHASES, single), np.empty(PHASES, single)
+    half = whole = total = 0.0
+    for trial in range(trials):
+        z = SIGMAS * (2 * trial / (trials - 1) - 1)
+        stretch = elementary.exp(single(-z * spread))
+        for p in range(PHASES):
+            folded[p], matches[p] = 0.0, -0.25 * trust * squares
+        for j in range(count):
+            folded[np.uint64(int(places[j] * stretch + single(ORDERS * PHASES)) % PHASES)] += values[j]
+        for j in range(PHASES):
+            turned = pattern[j:]
+            for p in range(PHASES):
+                matches[p] += folded[j] * turned[p]
+        weight = elementary.exp(single(-z * z / 2))
+        halves = wholes = single(0)
+        for p in range(PHASES):
+            halves += elementary.exp(single(0.5) * matches[p])
+            wholes += elementary.exp(matches[p] - single(0.25 * trust * squares))
+        half, whole, total = half + weight * halves, whole + weight * wholes, total + weight * PHASES
+    return np.log(CONTRASTS[0] + (CONTRASTS[1] * half + CONTRASTS[2] * whole) / total)

@@ -1,14 +1,16 @@
-"""The most probable parameters under one hypothesis, by Fisher scoring, and its evidence, by Laplace's method."""
+"""The most probable parameters of one model, by Fisher scoring, and its evidence, by Laplace's method."""
 
 import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.detection.model import HUMP, MEAN, NUMAX, POWER, SPREAD, misfit, set_models
+from fliperclass.seismology.detection.elementary import ONE, log
+from fliperclass.seismology.detection.model import HEIGHT, MEAN, NUMAX, POWER, SPREAD, TILT, set_models
 from fliperclass.seismology.detection.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
 
-TAIL = 1.5  # beyond this many σ below its relation, power grows less likely only exponentially
+TAIL = 1.5  # in σ: where the long tails of the priors start
+OUTLYING = single(4.0)  # a bin's misfit counts in full up to about this, and then only as its square root
 TOLERANCE = 0.1  # in log probability
 MAX_TRIES = 20
 SHORTEST_MOVE = 0.01  # of a full step
@@ -18,31 +20,48 @@ SHORTEST_MOVE = 0.01  # of a full step
 def penalty(value: float, prior: Floats, k: int) -> tuple[float, float]:
     """Minus the log prior of one parameter, and the precision of a Gaussian that pulls as hard there.
 
-    Priors are Gaussian, but for long tails towards diluted stars and suppressed modes.
+    Priors are Gaussian, but for long tails towards diluted stars, suppressed modes and strong jitter.
     """
     z = (value - prior[MEAN, k]) / prior[SPREAD, k]
     precision = 1 / prior[SPREAD, k] ** 2
-    if z < -TAIL and k == POWER:
-        return TAIL**2 * (0.5 + np.log(-z / TAIL)), precision * (TAIL / z) ** 2
-    if z < -TAIL and k == HUMP:
+    if (z < -TAIL and k == POWER) or (z > TAIL and k == TILT):
+        return TAIL**2 * (0.5 + np.log(abs(z) / TAIL)), precision * (TAIL / z) ** 2
+    if z < -TAIL and k == HEIGHT:
         return TAIL * (-z - TAIL / 2), precision * TAIL / -z
     return z * z / 2, precision
 
 
 @inner
-def _accumulate(record: Record, free: int, gradient: Floats, fisher: Floats) -> None:
-    """Add one spectrum's score and the lower triangle of its Fisher matrix."""
+def softening(count: single, ratio: single) -> single:
+    """The factor by which a bin's weight falls, where its power is `ratio` times the model's (a pseudo-Huber loss)."""
+    return np.sqrt(ONE + max(count * (ratio - ONE - log(ratio)), single(0)) / OUTLYING)
+
+
+@inner
+def misfit(data: Record, model: Record) -> float:
+    """Minus the softened Whittle log-likelihood, counted from a perfect fit: about a half for each bin of a good one."""
+    total = single(0)
     for i in range(BINS):
-        record.weight[i] = record.count[i] / (record.model[i] * record.model[i])
+        total += softening(data.count[i], data.power[i] / model.psd[i]) - ONE
+    return 2 * float(OUTLYING * total)
+
+
+@inner
+def _accumulate(data: Record, model: Record, free: int, gradient: Floats, fisher: Floats) -> None:
+    """Add one spectrum's score and the lower triangle of its Fisher matrix."""
+    weight = np.empty(BINS, single)
+    for i in range(BINS):
+        inverse = ONE / model.psd[i]
+        weight[i] = data.count[i] * inverse * inverse / softening(data.count[i], data.power[i] * inverse)
     for j in range(free):
         score = single(0)
         for i in range(BINS):
-            score += record.weight[i] * record.terms[j, i] * (record.power[i] - record.model[i])
+            score += weight[i] * model.slopes[j, i] * (data.power[i] - model.psd[i])
         gradient[j] += score
         for k in range(j + 1):
             total = single(0)
             for i in range(BINS):
-                total += record.weight[i] * record.terms[j, i] * record.terms[k, i]
+                total += weight[i] * model.slopes[j, i] * model.slopes[k, i]
             fisher[j, k] += total
 
 
@@ -58,8 +77,8 @@ def _factorise(matrix: Floats, free: int) -> None:
 
 
 @inner
-def _solve(factor: Floats, free: int, vector: Floats) -> float:
-    """Replace v by F⁻¹v, and return v·F⁻¹v."""
+def solve(factor: Floats, free: int, vector: Floats) -> float:
+    """Replace v by F⁻¹v, and return v·F⁻¹v: the variance of a quantity whose gradient is v."""
     norm = 0.0
     for j in range(free):
         for k in range(j):
@@ -74,35 +93,37 @@ def _solve(factor: Floats, free: int, vector: Floats) -> float:
 
 
 @kernel
-def fit(records: Records, theta: Floats, table: Floats, prior: Floats, hypothesis: int) -> tuple[float, float, float]:
-    """Move theta to the nearest maximum, and leave its model in the records.
+def fit(
+    spectra: Records, models: Records, start: Floats, table: Floats, prior: Floats, free: int
+) -> tuple[float, float, float, float, Floats, Floats]:
+    """Move the first `free` parameters from `start` to the nearest maximum, and leave its model in `models`.
 
-    Returns the log evidence, log numax and its error.
+    Returns the log evidence, the misfit, log numax and its error, the parameters and their Fisher matrix's factor.
     """
-    fisher = np.empty((PARAMETERS + 1, PARAMETERS))
-    step = fisher[PARAMETERS]
-    lowest, move = np.inf, 0.0
+    theta, fisher, step = start.copy(), np.empty((PARAMETERS, PARAMETERS)), np.empty(PARAMETERS)
+    lowest, move, data_cost = np.inf, 0.0, 0.0
     for attempt in range(MAX_TRIES + 1):
-        cost = 0.0  # minus the log posterior
-        set_models(records, theta, table, hypothesis)
-        for index in range(len(records)):
-            cost += misfit(records[index])
-        for k in range(hypothesis):
+        data_cost = 0.0
+        set_models(spectra, models, theta, table, free)
+        for index in range(len(spectra)):
+            data_cost += misfit(spectra[index], models[index])
+        cost = data_cost  # minus the log posterior
+        for k in range(free):
             cost += penalty(theta[k], prior, k)[0]
         gain, lowest = lowest - cost, min(lowest, cost)
         if gain > 0 or attempt == 0:
-            for j in range(hypothesis):
+            for j in range(free):
                 for k in range(j):
                     fisher[j, k] = 0.0
                 fisher[j, j] = penalty(theta[j], prior, j)[1]
                 step[j] = (prior[MEAN, j] - theta[j]) * fisher[j, j]
-            for index in range(len(records)):
-                _accumulate(records[index], hypothesis, step, fisher)
-            _factorise(fisher, hypothesis)
-            if not (_solve(fisher, hypothesis, step) > 2 * TOLERANCE and gain > TOLERANCE):
+            for index in range(len(spectra)):
+                _accumulate(spectra[index], models[index], free, step, fisher)
+            _factorise(fisher, free)
+            if not (solve(fisher, free, step) > 2 * TOLERANCE and gain > TOLERANCE):
                 break
             move = 1.0
-            for k in range(hypothesis):  # go no further than the model stays near linear
+            for k in range(free):  # go no further than the model stays near linear
                 move = min(move, (0.3 if k == NUMAX else 1.5) / abs(step[k]))
             change = move
         elif move > SHORTEST_MOVE:  # too far: go most of the way back
@@ -110,10 +131,10 @@ def fit(records: Records, theta: Floats, table: Floats, prior: Floats, hypothesi
         else:
             break
         if attempt < MAX_TRIES:
-            for k in range(hypothesis):
+            for k in range(free):
                 theta[k] += change * step[k]
     volume = 1.0  # the posterior's, over the prior's
-    for j in range(hypothesis):
+    for j in range(free):
         volume *= fisher[j, j] / prior[SPREAD, j]
         step[j] = j == NUMAX
-    return np.log(volume) - lowest, theta[NUMAX], np.sqrt(_solve(fisher, hypothesis, step))
+    return np.log(volume) - lowest, data_cost, theta[NUMAX], np.sqrt(solve(fisher, free, step)), theta, fisher

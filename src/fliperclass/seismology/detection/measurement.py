@@ -1,146 +1,136 @@
-"""Fit all of a star's spectra at once, and gather what the verdict rests on."""
+"""Clean and fit all of a star's data at once, and gather what the verdict rests on."""
 
 from collections.abc import Sequence
-from math import exp, log
+from math import exp, inf, nan
 from typing import NamedTuple
 
-import numpy as np
-
-from fliperclass.scaling import HARVEY_NORM, dnu_from_numax
-from fliperclass.seismology.detection import model
 from fliperclass.seismology.detection.binning import binned
-from fliperclass.seismology.detection.bridging import bridged_spectrum
+from fliperclass.seismology.detection.cleaning import cleaned, joined
 from fliperclass.seismology.detection.comb import comb_log_odds
-from fliperclass.seismology.detection.joining import joined
-from fliperclass.seismology.detection.model import OSCILLATIONS, Relations, set_models
-from fliperclass.seismology.detection.records import Record, Records
+from fliperclass.seismology.detection.model import POWER, RED, WHITE, Relations
+from fliperclass.seismology.detection.neighbour import second_numax_uhz
+from fliperclass.seismology.detection.records import blank_models
 from fliperclass.seismology.detection.result import Cleaned, Noise, Terms
-from fliperclass.seismology.detection.search import Fit, by_evidence, may_be_mirrored, search
-from fliperclass.seismology.detection.vetting import TRAITS_OF_FIT, describe
-from fliperclass.signal import Segment
+from fliperclass.seismology.detection.screening import shows_excess
+from fliperclass.seismology.detection.search import Fit, Problem, by_evidence, search
+from fliperclass.seismology.detection.terms import terms_of
+from fliperclass.seismology.detection.vetting import describe
 from fliperclass.signal.cutting import SECTOR_D
-from fliperclass.spectrum import Spectrum
+from fliperclass.signal.segment import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
-LOWEST_CYCLES = 10.0  # numax times the span: with fewer, the hump is under five frequencies wide
-LOWEST_UHZ = 2.0  # however long the span, since trends slower than 20 days are gone
+LOWEST_CYCLES = 10.0  # numax times the span: with fewer, the envelope is under five frequencies wide
+LOWEST_UHZ, HIGHEST_UHZ = 2.0, 6000.0
+HIGHEST_NYQUISTS = 4.0  # granulation faster than this looks white
 JOIN_BELOW_UHZ = 12.0
-HOPELESS_LOG_ODDS = -4.0  # no comb is sought beneath a hump as unlikely as this
+HOPELESS_LOG_ODDS = -5.0  # no comb is sought beneath an envelope as unlikely as this
 
 
-class Candidate(NamedTuple):
+class Solution(NamedTuple):
+    evidence: float  # its logarithm
+    log_numax: float
+    error: float  # of log numax
+
+
+class Measurement(NamedTuple):
     """The fits to spectra that show more than noise."""
 
-    solutions: list[Fit]  # with oscillations, best first
-    granulation: Fit  # without
+    solutions: list[Solution]  # with oscillations, best first
+    granulation: Solution  # without
     log_odds: float  # of oscillations, against granulation or noise alone
     star_log_odds: float  # of granulation, with or without oscillations, against noise alone
+    log_power: float  # over a typical star's
     snr: float
     description: Floats  # for vetting
+    range_uhz: tuple[float, float]  # the least numax that the spectra resolve, and their Nyquist frequency
+    band_uhz: tuple[float, float]  # what no filter has taken
+    has_coherent_signal: bool
+    is_combined: bool  # of several sectors
+    second_numax_uhz: float
     terms: Terms
-    cleaned: list[Cleaned]
-    noise: list[Noise]
+    cleaned: Sequence[Cleaned]
+    noise: Sequence[Noise]
 
     @property
     def numax_uhz(self) -> float:
         return exp(self.solutions[0].log_numax)
 
 
-class Measurement(NamedTuple):
-    candidate: Candidate | None
-    lowest_uhz: float  # the least numax that the spectra resolve
-    nyquist_uhz: float
-    is_combined: bool  # of several spectra
-
-
 def measure(
     segments: Sequence[Segment], relations: Relations, numax_range: tuple[float, float] | None = None
-) -> Measurement:
-    found = _measure(segments, relations, numax_range)
-    if len(segments) > 1 and found.candidate and found.candidate.numax_uhz < JOIN_BELOW_UHZ:
-        longer = joined(segments)
-        if len(longer) < len(segments):
-            return _measure(longer, relations, numax_range)
+) -> Measurement | None:
+    """None where the data show nothing but white noise, red noise and coherent signals."""
+    if not shows_excess([segment.calm for segment in segments]):
+        return None
+    parts = [cleaned(segment) for segment in segments]
+    found = _measure(parts, relations, numax_range)
+    if len(parts) > 1 and found and found.numax_uhz < JOIN_BELOW_UHZ and len(longer := joined(parts)) < len(parts):
+        return _measure(longer, relations, numax_range)
     return found
 
 
-def _measure(
-    segments: Sequence[Segment], relations: Relations, numax_range: tuple[float, float] | None = None
-) -> Measurement:
+def _measure(parts: list[Cleaned], relations: Relations, numax_range: tuple[float, float] | None) -> Measurement | None:
     """The spectra share one star, and each keeps its own cadence, resolution and noise."""
-    spectra = list(map(bridged_spectrum, segments))
-    observed_d = longest_d = nyquist_uhz = 0.0
-    for spectrum in spectra:
+    observed_d = longest_d = nyquist_uhz = high_uhz = 0.0
+    low_uhz = inf
+    for part in parts:
+        spectrum = part.spectrum
         observed_d += spectrum.span_d * spectrum.duty
         longest_d, nyquist_uhz = max(longest_d, spectrum.span_d), max(nyquist_uhz, spectrum.nyquist_uhz)
+        low_uhz, high_uhz = min(low_uhz, part.band_uhz[0]), max(high_uhz, part.band_uhz[1])
     lowest_uhz = max(LOWEST_CYCLES * UHZ_PER_CYCLE_A_DAY / longest_d, LOWEST_UHZ)
-    records = binned(spectra, observed_d, relations)
-    fits = search(
-        records, relations.table, lowest_uhz, nyquist_uhz, max(observed_d / SECTOR_D, len(spectra)), numax_range
+    scanned_uhz = 0.75 * max(lowest_uhz, low_uhz), min(HIGHEST_NYQUISTS * nyquist_uhz, HIGHEST_UHZ, 2 * high_uhz)
+    sectors = max(observed_d / SECTOR_D, len(parts))
+    problem = Problem(
+        binned(parts, observed_d, relations), blank_models(len(parts)), relations.table, nyquist_uhz, sectors
     )
+    fits = search(problem, *numax_range or scanned_uhz, is_strict=numax_range is not None)
     if fits is None:
-        return Measurement(None, lowest_uhz, nyquist_uhz, len(spectra) > 1)
+        return None
 
-    noise, granulation, solutions = fits
-    best, description = solutions[0], np.empty(TRAITS_OF_FIT + 6)  # six more are added below
-    set_models(records, best.theta, relations.table, OSCILLATIONS)
-    terms = _terms(records, best.theta, relations.table)
-    noises = [
-        _noise(record, spectrum, records["gain"].mean()) for record, spectrum in zip(records, spectra, strict=True)
+    bare_evidence = max(fits.granulation.evidence, fits.noise.evidence)
+    combs = _combs(problem, parts, fits.oscillations, bare_evidence)
+    ranked = sorted(zip(fits.oscillations, combs, strict=True), key=lambda pair: -pair[0].evidence - pair[1])
+    (best, comb), fits = ranked[0], fits._replace(oscillations=[each for each, _ in ranked])
+    problem.set_models(best)
+    gains = problem.spectra["gain"].tolist()
+    gain = sum(gains) / len(gains)
+    terms = terms_of(best, relations.table, gain)
+    description, snr = describe(problem, parts, fits, comb, terms)
+    slopes, frequencies_uhz = problem.models["slopes"], problem.spectra["frequency"]
+    noise = [
+        Noise(part.spectrum.cadence_s, gains[k] / gain, frequencies_uhz[k, 0], slopes[k, WHITE] + slopes[k, RED])
+        for k, part in enumerate(parts)
     ]
-    cleaned = [
-        Cleaned(spectrum, None if each.curve is None else each.curve.time_d, each.detrended_ppm)
-        for spectrum, each in zip(spectra, segments, strict=True)
-    ]
-    snr = describe(records, best.theta, description)
-    log_odds = best.evidence - max(granulation.evidence, noise.evidence)
-    star_log_odds = max(best.evidence, granulation.evidence) - noise.evidence
-    if log_odds > HOPELESS_LOG_ODDS:
-        solutions = _with_combs(solutions, records, spectra, nyquist_uhz)
-    comb = solutions[0].evidence - best.evidence
-    description[TRAITS_OF_FIT:] = log_odds, comb, star_log_odds, log(nyquist_uhz), log(longest_d), len(spectra)
-    candidate = Candidate(
-        solutions, granulation, log_odds + comb, star_log_odds, snr, description, terms, cleaned, noises
+    log_odds = best.evidence + comb - bare_evidence
+    return Measurement(
+        [Solution(each.evidence + odds, each.log_numax, each.error) for each, odds in ranked],
+        Solution(fits.granulation.evidence, fits.granulation.log_numax, fits.granulation.error),
+        log_odds,
+        max(best.evidence, fits.granulation.evidence) - fits.noise.evidence,
+        best.theta[POWER],
+        snr,
+        description,
+        (lowest_uhz, nyquist_uhz),
+        (low_uhz, high_uhz),
+        any(len(part.removed.frequency_uhz) or part.removed.masked_share > 0.03 for part in parts),
+        sectors > 1.5,
+        second_numax_uhz(problem, parts, best, *scanned_uhz) if log_odds > 0 else nan,
+        terms,
+        parts,
+        noise,
     )
-    return Measurement(candidate, lowest_uhz, nyquist_uhz, len(spectra) > 1)
 
 
-def _with_combs(fits: list[Fit], records: Records, spectra: Sequence[Spectrum], nyquist_uhz: float) -> list[Fit]:
-    """Add the evidence of evenly spaced modes to the best fit, and to its reflection, which expects another Δν."""
-    has_mirror = may_be_mirrored(fits[0], nyquist_uhz)
-    combed: list[Fit] = []
-    for fit in fits:
-        comb = 0.0
-        if not combed or (has_mirror and may_be_mirrored(fit, nyquist_uhz)):
-            comb = comb_log_odds(records, spectra, float(dnu_from_numax(exp(fit.log_numax))))
-        combed.append(Fit(fit.evidence + comb, *fit[1:]))
-    return sorted(combed, key=by_evidence, reverse=True) if has_mirror else combed
-
-
-def _noise(record: Record, spectrum: Spectrum, mean_gain: float) -> Noise:
-    psd = record["terms"][model.WHITE] + record["terms"][model.SLOW]
-    return Noise(spectrum.cadence_s, record["gain"] / mean_gain, record["frequency"][0], psd)
-
-
-def _terms(records: Records, theta: Floats, table: Floats) -> Terms:
-    slopes = records["terms"].astype(float) / records["model"][:, None]
-    fisher = np.einsum("rjb,rkb,rb->jk", slopes, slopes, records["count"]) + np.diag(model.PRIOR[model.SPREAD] ** -2)
-    covariance, unit = np.linalg.inv(fisher), np.eye(len(theta))
-    level_1, knee_1, level_2, knee_2, height, sigma = (model.look_up(row, theta[model.NUMAX]) for row in table)
-    gain, power = log(records["gain"].mean()), unit[model.POWER]
-
-    def term(value: float, slope: float, offsets: Floats) -> tuple[float, float]:
-        value, gradient = exp(value + offsets @ theta), offsets + slope * unit[model.NUMAX]
-        return value, value * float(gradient @ covariance @ gradient) ** 0.5
-
-    def amplitude(level: tuple[float, float], knee: tuple[float, float], offsets: Floats) -> tuple[float, float]:
-        return term((level[0] + knee[0] + gain - log(HARVEY_NORM)) / 2, (level[1] + knee[1]) / 2, offsets / 2)
-
-    return Terms(
-        *term(height[0] + gain, height[1], power + unit[model.HUMP] - unit[model.WIDTH]),
-        *term(sigma[0] + log(model.FWHM_PER_SIGMA), sigma[1], unit[model.WIDTH]),
-        *amplitude(level_1, knee_1, power + unit[model.BALANCE]),
-        *term(*knee_1, unit[model.KNEE_1]),
-        *amplitude(level_2, knee_2, power),
-        *term(*knee_2, unit[model.KNEE_2]),
-    )
+def _combs(problem: Problem, parts: Sequence[Cleaned], fits: list[Fit], bare_evidence: float) -> list[float]:
+    """The evidence of modes beneath each envelope that might win with it. Each numax expects another Δν."""
+    least = max(bare_evidence, max(fits, key=by_evidence).evidence) + HOPELESS_LOG_ODDS
+    combs: list[float] = []
+    for number, found in enumerate(fits):
+        twins = [k for k in range(number) if abs(fits[k].log_numax - found.log_numax) < 0.03]
+        if twins or found.evidence < least:
+            combs.append(combs[twins[0]] if twins else min([0.0, *combs]))
+        else:
+            problem.set_models(found)
+            combs.append(comb_log_odds(problem, parts, found))
+    return combs

@@ -1,4 +1,4 @@
-"""The model of a spectrum: white noise, a slow power law, two granulation terms and the oscillation hump.
+"""The model of a spectrum: white noise, red noise, two granulation terms and the oscillation envelope.
 
 The star's terms follow numax through a table of scaling relations. The other parameters are offsets from that table.
 """
@@ -9,24 +9,32 @@ from numpy.typing import ArrayLike
 
 from fliperclass import scaling
 from fliperclass.compiled import inner, kernel
-from fliperclass.seismology.detection.elementary import ONE, exp, log
+from fliperclass.seismology.detection.elementary import ONE, exp
 from fliperclass.seismology.detection.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
 from fliperclass.units import Floats
 
-# The parameters. All but SLOPE are natural logarithms. Each hypothesis frees the first so many.
-WHITE, SLOW, SLOPE, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HUMP, WIDTH = range(10)
-NOISE, GRANULATION, OSCILLATIONS = 3, 8, 10
-PIVOT_UHZ = 3.0  # SLOW is the power law's level here
-
-# The mean and σ of each parameter. The white and slow levels count from the top of the spectrum.
+# Each parameter's mean and σ. All but the slope are natural logarithms. The noise's widths are loose on purpose; the
+# star's are the scatter of Kepler's giants about the relations, which tools/fit_seismology.py prints.
+PRIORS = {
+    "white": (0.0, 1.0),  # over the spectrum's floor
+    "tilt": (0.0, 0.05),  # the white noise's rise at the Nyquist frequency, which jitter causes
+    "red": (2.0, 3.5),  # over the floor, below the bend
+    "slope": (2.3, 0.7),
+    "bend": (0.7, 0.8),  # µHz; momentum dumps every 2.5 to 5.5 days put it at 2 to 5
+    "numax": (4.6, 2.0),
+    "power": (0.0, 0.4),  # of all the star's terms
+    "balance": (0.0, 0.25),  # the slow granulation term over the fast one
+    "knee_1": (0.0, 0.15),
+    "knee_2": (0.0, 0.08),
+    "height": (0.0, 0.5),  # of the envelope, at constant width
+    "width": (0.0, 0.15),
+}
+WHITE, TILT, RED, SLOPE, BEND, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HEIGHT, WIDTH = range(len(PRIORS))
 MEAN, SPREAD = 0, 1
-PRIOR = np.array(
-    [
-        # WHITE SLOW SLOPE NUMAX POWER BALANCE KNEE_1 KNEE_2 HUMP WIDTH
-        [0.0, 1.5, 2.0, 4.6, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-        [1.0, 3.5, 0.7, 2.0, 0.4, 0.25, 0.15, 0.08, 0.5, 0.15],
-    ]
-)
+PRIOR = np.ascontiguousarray(np.transpose(list(PRIORS.values())))
+
+# The three models are nested, so each is named by the number of parameters that it frees.
+NOISE, GRANULATION, OSCILLATIONS = NUMAX, HEIGHT, len(PRIORS)
 
 # The relations in the table, all logarithms.
 LEVEL_1_AT, KNEE_1_AT, LEVEL_2_AT, KNEE_2_AT, HEIGHT_AT, SIGMA_AT = range(6)
@@ -35,12 +43,12 @@ FWHM_PER_SIGMA = 2.3548
 
 
 class Relations:
-    """The published relations at every node, moved by the offsets of POWER and HUMP that are given for each knot."""
+    """The published relations at every node, moved by the offsets of POWER and HEIGHT that are given for each knot."""
 
     def __init__(self, offsets: ArrayLike) -> None:
         log_numax = NODE_STEP * np.arange(NODES)
         numax = np.exp(log_numax)
-        power, hump = (np.interp(log_numax, np.log(KNOTS_UHZ), column) for column in np.transpose(offsets))
+        power, height = (np.interp(log_numax, np.log(KNOTS_UHZ), column) for column in np.transpose(offsets))
         amplitude = scaling.granulation_amplitude_ppm(numax)
         knee_1, knee_2 = scaling.granulation_frequencies_uhz(numax)
         self.table: Floats = np.array(
@@ -49,7 +57,7 @@ class Relations:
                 np.log(knee_1),
                 np.log(scaling.harvey_psd(0, amplitude, knee_2)) + power,
                 np.log(knee_2),
-                np.log(scaling.envelope_height(numax)) + power + hump,
+                np.log(scaling.envelope_height(numax)) + power + height,
                 np.log(scaling.envelope_fwhm_uhz(numax) / FWHM_PER_SIGMA),
             ]
         )
@@ -65,44 +73,48 @@ def look_up(relation: Floats, log_numax: float) -> tuple[float, float]:
 
 
 @inner
-def set_noise(record: Record, theta: Floats) -> None:
-    """Start the model with the noise. Here and below, `terms` gets the model's derivative by each parameter."""
-    white, level, slope = record.white * exp(single(theta[WHITE])), single(theta[SLOW]), single(theta[SLOPE])
+def set_noise(data: Record, model: Record, theta: Floats) -> None:
+    """Start the model with the noise and any neighbour. The red noise is flat below its bend, and a power law above."""
+    white, red = data.floor * model.white * exp(single(theta[WHITE])), data.floor * model.red * exp(single(theta[RED]))
+    tilt, slope, bend = single(theta[TILT]), single(theta[SLOPE]), single(theta[BEND])
     for i in range(BINS):
-        distance = single(np.log(PIVOT_UHZ)) - record.log_frequency[i]
-        slow = record.slow * exp(level + slope * distance)
-        record.terms[WHITE, i] = white
-        record.terms[SLOW, i] = slow
-        record.terms[SLOPE, i] = slow * distance
-        record.model[i] = white + slow
+        distance = data.log_frequency[i] - bend
+        shape = ONE / (ONE + exp(slope * distance))
+        flat, falling = white * exp(tilt * data.highness[i]), red * shape * (ONE - shape)
+        model.slopes[WHITE, i] = flat
+        model.slopes[TILT, i] = flat * data.highness[i]
+        model.slopes[RED, i] = red * shape
+        model.slopes[SLOPE, i] = -falling * distance
+        model.slopes[BEND, i] = falling * slope
+        model.psd[i] = flat + red * shape + model.neighbour[i]
 
 
 @inner
-def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
+def _add_granulation(data: Record, model: Record, theta: Floats, table: Floats) -> None:
     """Add both terms, smeared and aliased. Moving a knee keeps its term's variance."""
     level_1, level_1_slope = look_up(table[LEVEL_1_AT], theta[NUMAX])
     level_2, level_2_slope = look_up(table[LEVEL_2_AT], theta[NUMAX])
     knee_1, knee_1_slope = look_up(table[KNEE_1_AT], theta[NUMAX])
     knee_2, knee_2_slope = look_up(table[KNEE_2_AT], theta[NUMAX])
-    top_1 = record.gain * exp(single(level_1 + theta[POWER] + theta[BALANCE] - theta[KNEE_1]))
-    top_2 = record.gain * exp(single(level_2 + theta[POWER] - theta[KNEE_2]))
+    top_1 = data.gain * exp(single(level_1 + theta[POWER] + theta[BALANCE] - theta[KNEE_1]))
+    top_2 = data.gain * exp(single(level_2 + theta[POWER] - theta[KNEE_2]))
     time_1, time_2 = exp(single(-knee_1 - theta[KNEE_1])), exp(single(-knee_2 - theta[KNEE_2]))
     for i in range(BINS):
         term_1 = term_2 = shift_1 = shift_2 = single(0)
         for image in range(IMAGES):
-            x_1, x_2 = record.frequency[image, i] * time_1, record.frequency[image, i] * time_2
+            x_1, x_2 = data.frequency[image, i] * time_1, data.frequency[image, i] * time_2
             shape_1, shape_2 = ONE / (ONE + x_1 * x_1 * x_1 * x_1), ONE / (ONE + x_2 * x_2 * x_2 * x_2)
-            part_1, part_2 = top_1 * record.response[image, i] * shape_1, top_2 * record.response[image, i] * shape_2
+            part_1, part_2 = top_1 * data.response[image, i] * shape_1, top_2 * data.response[image, i] * shape_2
             term_1 += part_1
             term_2 += part_2
             shift_1 += single(4) * part_1 * (ONE - shape_1)
             shift_2 += single(4) * part_2 * (ONE - shape_2)
-        record.model[i] += term_1 + term_2
-        record.terms[POWER, i] = term_1 + term_2
-        record.terms[BALANCE, i] = term_1
-        record.terms[KNEE_1, i] = shift_1 - term_1
-        record.terms[KNEE_2, i] = shift_2 - term_2
-        record.terms[NUMAX, i] = (
+        model.psd[i] += term_1 + term_2
+        model.slopes[POWER, i] = term_1 + term_2
+        model.slopes[BALANCE, i] = term_1
+        model.slopes[KNEE_1, i] = shift_1 - term_1
+        model.slopes[KNEE_2, i] = shift_2 - term_2
+        model.slopes[NUMAX, i] = (
             single(level_1_slope) * term_1
             + single(level_2_slope) * term_2
             + single(knee_1_slope) * shift_1
@@ -111,44 +123,35 @@ def add_granulation(record: Record, theta: Floats, table: Floats) -> None:
 
 
 @inner
-def add_hump(record: Record, theta: Floats, table: Floats) -> None:
+def _add_envelope(data: Record, model: Record, theta: Floats, table: Floats) -> None:
     """Add a Gaussian and its reflection about the Nyquist frequency. Widening it keeps its power."""
     height, height_slope = look_up(table[HEIGHT_AT], theta[NUMAX])
     sigma, sigma_slope = look_up(table[SIGMA_AT], theta[NUMAX])
-    top = record.gain * exp(single(height + theta[POWER] + theta[HUMP] - theta[WIDTH]))
+    top = data.gain * exp(single(height + theta[POWER] + theta[HEIGHT] - theta[WIDTH]))
     numax, narrowness = exp(single(theta[NUMAX])), exp(single(-sigma - theta[WIDTH]))
     for i in range(BINS):
-        hump = shift = spread = single(0)
+        envelope = shift = spread = single(0)
         for image in range(2):
-            z = (record.frequency[image, i] - numax) * narrowness
-            part = top * record.response[image, i] * exp(single(-0.5) * z * z)
-            hump += part
+            z = (data.frequency[image, i] - numax) * narrowness
+            part = top * data.response[image, i] * exp(single(-0.5) * z * z)
+            envelope += part
             shift += part * z
             spread += part * z * z
-        record.model[i] += hump
-        record.terms[POWER, i] += hump
-        record.terms[HUMP, i] = hump
-        record.terms[WIDTH, i] = spread - hump
-        record.terms[NUMAX, i] += (
-            single(height_slope) * hump + numax * narrowness * shift + single(sigma_slope) * spread
+        model.psd[i] += envelope
+        model.slopes[POWER, i] += envelope
+        model.slopes[HEIGHT, i] = envelope
+        model.slopes[WIDTH, i] = spread - envelope
+        model.slopes[NUMAX, i] += (
+            single(height_slope) * envelope + numax * narrowness * shift + single(sigma_slope) * spread
         )
 
 
 @kernel
-def set_models(records: Records, theta: Floats, table: Floats, hypothesis: int) -> None:
-    for index in range(len(records)):
-        set_noise(records[index], theta)
-        if hypothesis >= GRANULATION:
-            add_granulation(records[index], theta, table)
-        if hypothesis >= OSCILLATIONS:
-            add_hump(records[index], theta, table)
-
-
-@inner
-def misfit(record: Record) -> float:
-    """Minus the Whittle log-likelihood, counted from a perfect fit: about a half for each bin of a good one."""
-    total = single(0)
-    for i in range(BINS):
-        ratio = record.power[i] / record.model[i]
-        total += record.count[i] * (ratio - ONE - log(ratio))
-    return float(total)
+def set_models(spectra: Records, models: Records, theta: Floats, table: Floats, free: int) -> None:
+    """Compute the model that has the first `free` parameters."""
+    for index in range(len(spectra)):
+        set_noise(spectra[index], models[index], theta)
+        if free >= GRANULATION:
+            _add_granulation(spectra[index], models[index], theta, table)
+        if free >= OSCILLATIONS:
+            _add_envelope(spectra[index], models[index], theta, table)

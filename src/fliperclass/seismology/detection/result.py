@@ -1,7 +1,7 @@
 """What the detector returns."""
 
 from collections.abc import Sequence
-from math import nan
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,25 @@ from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
 
 
+class Removed(NamedTuple):
+    """What cleaning took out of a curve, and the shape of what it left."""
+
+    frequency_uhz: Floats = np.empty(0)  # of the sinusoids
+    amplitude_ppm: Floats = np.empty(0)
+    masked_share: float = 0.0  # of the points, in eclipses and flares
+    transient_share: float = 0.0  # of the variance
+    skewness: float = 0.0
+    kurtosis: float = 0.0  # less that of a Gaussian
+
+
 class Cleaned(NamedTuple):
     """One stretch of a star's data as it was fitted: without systematics, eclipses, flares and coherent signals."""
 
     spectrum: Spectrum
     time_d: Floats | None = None  # None where a spectrum was given
     flux_ppm: Floats | None = None  # about zero
+    band_uhz: tuple[float, float] = (0.0, inf)  # what was fitted; filters have taken the power outside
+    removed: Removed = Removed()
 
 
 class Terms(NamedTuple):

@@ -1,27 +1,26 @@
-"""Find the best fit of each hypothesis: noise alone, with granulation, and with granulation and oscillations."""
+"""Find the best fit of each model: noise alone, with granulation, and with granulation and oscillations."""
 
-from math import copysign, exp, log
+from math import ceil, copysign, exp, log
 from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-
 from fliperclass.seismology.detection.fitting import fit
-from fliperclass.seismology.detection.levels import balance, scan
 from fliperclass.seismology.detection.model import GRANULATION, MEAN, NOISE, NUMAX, OSCILLATIONS, PRIOR, set_models
-from fliperclass.seismology.detection.records import NODE_STEP, PARAMETERS, Records
+from fliperclass.seismology.detection.records import NODE_STEP, NODES, Records
+from fliperclass.seismology.detection.scanning import balance, scan
 from fliperclass.units import Floats
 
-HIGHEST_UHZ = 6000.0
-HIGHEST_NYQUISTS = 4.0  # granulation faster than this looks white
-MIRRORED = (0.7, 1.35)  # of the Nyquist frequency: a hump here may be the reflection of one on the other side
+MIRRORED = (0.7, 1.35)  # of the Nyquist frequency: an envelope here may be the reflection of one on the other side
+LEAST_LOG_ODDS = -1.0  # of a star against noise alone; the modes' pattern may still raise them
 
 
 class Fit(NamedTuple):
     evidence: float  # its logarithm
+    misfit: float
     log_numax: float
     error: float  # of log numax
     theta: Floats
+    factor: Floats  # of the Fisher matrix
 
 
 class Fits(NamedTuple):
@@ -30,53 +29,55 @@ class Fits(NamedTuple):
     oscillations: list[Fit]  # at each numax that was worth trying, best first
 
 
+class Problem(NamedTuple):
+    """One star's binned spectra, with room for their models."""
+
+    spectra: Records
+    models: Records
+    table: Floats  # the scaling relations
+    nyquist_uhz: float  # the highest
+    sectors: float  # the amount of data
+
+    def fit(self, start: Floats, free: int) -> Fit:
+        return Fit(*fit(self.spectra, self.models, start, self.table, PRIOR, free))
+
+    def set_models(self, found: Fit) -> None:
+        set_models(self.spectra, self.models, found.theta, self.table, OSCILLATIONS)
+
+    def may_be_mirrored(self, found: Fit) -> bool:
+        return MIRRORED[0] < exp(found.log_numax) / self.nyquist_uhz < MIRRORED[1]
+
+
 by_evidence = attrgetter("evidence")
 
 
-def search(
-    records: Records,
-    table: Floats,
-    lowest_uhz: float,
-    nyquist_uhz: float,
-    sectors: float,
-    numax_range: tuple[float, float] | None,
-) -> Fits | None:
-    """Scan numax, refine the likely places, and fit the best again without its hump.
+def search(problem: Problem, lowest_uhz: float, highest_uhz: float, *, is_strict: bool = False) -> Fits | None:
+    """Scan numax, refine the likely places, and fit the best again without its envelope.
 
-    None if no star fits, or noise fits better.
+    A fit may leave the range unless `is_strict`. None if noise fits better than any star.
     """
-    if len(records) > 1:
-        balance(records, PRIOR[MEAN], 0.0)
-    last = max(int(log(min(HIGHEST_NYQUISTS * nyquist_uhz, HIGHEST_UHZ)) / NODE_STEP), 1)
-    first = min(int(log(lowest_uhz) / NODE_STEP) - 1, last)
-    if numax_range:
-        first, last = (min(max(round(log(end) / NODE_STEP), 1), last) for end in numax_range)
-    starts = np.empty((3, PARAMETERS))
-    count = scan(records, PRIOR, first, last, sectors, starts)
-    if count == 0:
-        return None
-    found = [_fit(records, starts[row], table, OSCILLATIONS) for row in range(1, count + 1)]
+    spectra, models = problem.spectra, problem.models
+    if len(spectra) > 1:
+        balance(spectra, models, PRIOR[MEAN], 0.0)
+    last = min(max(ceil(log(highest_uhz) / NODE_STEP), 1), NODES - 1)
+    first = min(max(int(log(lowest_uhz) / NODE_STEP), 1), last)
+    starts = scan(spectra, models, PRIOR, first, last, problem.sectors)
+    found = [problem.fit(starts[row], OSCILLATIONS) for row in range(1, len(starts))]
     best = max(found, key=by_evidence)
-    if len(records) > 1:
-        set_models(records, best.theta, table, OSCILLATIONS)
-        balance(records, best.theta, 1.0)
-        found = [_fit(records, each.theta, table, OSCILLATIONS) for each in found]
+    if len(spectra) > 1:
+        problem.set_models(best)
+        balance(spectra, models, best.theta, 1.0)
+        found = [problem.fit(each.theta, OSCILLATIONS) for each in found]
         best = max(found, key=by_evidence)
-    noise = _fit(records, starts[0], table, NOISE)
-    if not best.evidence > noise.evidence:
+    noise = problem.fit(starts[0], NOISE)
+    if not best.evidence > noise.evidence + LEAST_LOG_ODDS:
         return None
-    if may_be_mirrored(best, nyquist_uhz):
-        found.append(_fit(records, _mirrored(best, nyquist_uhz), table, OSCILLATIONS))
+    if problem.may_be_mirrored(best):
+        found.append(problem.fit(_mirrored(best, problem.nyquist_uhz), OSCILLATIONS))
+    if is_strict and not (found := [each for each in found if lowest_uhz <= exp(each.log_numax) <= highest_uhz]):
+        return None
     found.sort(key=by_evidence, reverse=True)
-    return Fits(noise, _fit(records, found[0].theta.copy(), table, GRANULATION), found)
-
-
-def may_be_mirrored(found: Fit, nyquist_uhz: float) -> bool:
-    return MIRRORED[0] < exp(found.log_numax) / nyquist_uhz < MIRRORED[1]
-
-
-def _fit(records: Records, theta: Floats, table: Floats, hypothesis: int) -> Fit:
-    return Fit(*fit(records, theta, table, PRIOR, hypothesis), theta)
+    return Fits(noise, problem.fit(found[0].theta, GRANULATION), found)
 
 
 def _mirrored(original: Fit, nyquist_uhz: float) -> Floats:

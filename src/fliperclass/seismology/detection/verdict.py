@@ -1,66 +1,113 @@
 """From a star's segments to its verdict and numax."""
 
 from collections.abc import Sequence
-from math import exp, isfinite, nan, sqrt
+from math import exp, inf, nan, sqrt
 
+import numpy as np
+
+from fliperclass.errors import UsageError
 from fliperclass.seismology.detection.calibration import Calibration, shipped
-from fliperclass.seismology.detection.measurement import Candidate, Measurement, measure
+from fliperclass.seismology.detection.measurement import Measurement, Solution, measure
 from fliperclass.seismology.detection.result import Detection, Terms
-from fliperclass.seismology.detection.search import Fit, by_evidence
-from fliperclass.signal import Segment
+from fliperclass.signal.segment import Segment
 
 FALSE_ALARM_LIMIT = 0.01
-STAR_LOG_ODDS = 3.0  # from here, granulation alone gives a numax
+STAR_LOG_ODDS = 3.0  # against noise alone: from here something is seen, and a fit that is not used says why
+SOUND_LOG_ODDS = 2.0  # against an impostor: from here, granulation alone gives a numax
 MODELESS_LOG_ODDS = -2.0  # few stars with granulation have their modes suppressed
+CERTAIN_LOG_ODDS = 12.0  # the network cannot rank stronger detections, so the fit's own odds go on from here
 LARGEST_ERROR = 0.35  # in log numax: 0.15 dex of log g
-DWARF_TEFF_K = (5600.0, 7000.0)  # hotter than red giants, and cool enough for convection
-DWARF_NUMAX_UHZ = 300.0  # such stars oscillate above this
+LARGEST_LOG_POWER = 1.5  # no Kepler giant has 4.5 times the typical power
+INSIDE_BAND = 1.3  # an envelope that is nearer to the edge of a filter may be that edge
+
+# No star hotter than this has convection cells of this size: the red edge of the instability strip, with room for errors.
+GRANULATION_NUMAX_UHZ, HOTTEST_TEFF_K = (100.0, 600.0), (5900.0, 7200.0)
+
+_NOTHING = Detection("not_detected")
 
 
 def detect(
     segments: Sequence[Segment], teff_k: float = nan, numax_range: tuple[float, float] | None = None
 ) -> Detection:
-    """Test all of a star's segments together for solar-like oscillations, and measure numax."""
+    """Test all of a star's segments together for solar-like oscillations, and measure numax.
+
+    Parameters
+    ----------
+    segments
+        From `fliperclass.signal.segments`, at any mix of cadences.
+    teff_k
+        Has no part in the test or in numax. It only withholds a numax from granulation where the star is too hot.
+    numax_range
+        The lowest and highest numax to consider, in µHz.
+
+    Examples
+    --------
+    >>> found = detect(signal.segments(fliperclass.read("giant.fits")))  # doctest: +SKIP
+    >>> found.oscillations, round(found.numax)  # doctest: +SKIP
+    ('detected', 45)
+    """
+    if numax_range is not None and not (len(numax_range) == 2 and 0 < numax_range[0] < numax_range[1] < inf):
+        raise UsageError(f"numax_range must be two rising frequencies above 0 µHz, not {numax_range}")
     calibration = shipped()
-    found = measure(segments, calibration.relations, numax_range)
-    star = found.candidate
-    if star is None:
-        return Detection(_undetected(found, nan, teff_k))
-    if not calibration.vet(star.description) > 0:
-        return Detection(_undetected(found, nan, teff_k), "not_solar_like")
-    numax, error = _numax(star, calibration)
-    shows_granulation = star.star_log_odds > STAR_LOG_ODDS
-    if numax < found.lowest_uhz:
-        return Detection(_undetected(found, numax if shows_granulation else nan, teff_k))
-    verdict, source = "detected", "oscillations"
-    false_alarm = calibration.false_alarm(star.log_odds, found.is_combined)
-    if false_alarm >= FALSE_ALARM_LIMIT:
-        error, source = sqrt(error**2 + calibration.faintness / star.star_log_odds), "granulation"
-        if not (shows_granulation and error < LARGEST_ERROR):
-            return Detection(_undetected(found, nan, teff_k), "", star.snr, false_alarm)
-        verdict = _undetected(found, numax, teff_k)
-    terms = star.terms if verdict == "detected" else Terms(nan, nan, nan, nan, *star.terms[4:])
+    return judge(measure(segments, calibration.relations, numax_range), calibration, teff_k)
+
+
+def judge(found: Measurement | None, calibration: Calibration, teff_k: float = nan) -> Detection:
+    """The verdict on a measurement."""
+    if found is None:
+        return _NOTHING
+    granulation_odds, oscillation_odds = calibration.weigh(found.description)
+    false_alarm = calibration.false_alarm(modes_log_odds(found, granulation_odds, oscillation_odds), found.is_combined)
+    is_detected = false_alarm < FALSE_ALARM_LIMIT and oscillation_odds > calibration.least_trust
+    is_sound = is_detected or max(granulation_odds, oscillation_odds) > SOUND_LOG_ODDS
+    is_seen = is_detected or found.star_log_odds > STAR_LOG_ODDS
+    numax, error = _numax(found, calibration, is_detected)
+    if refusal := _refusal(found, numax, is_sound):
+        return Detection("not_detected", refusal) if is_seen else _NOTHING
+    lowest_uhz, nyquist_uhz = found.range_uhz
+    if numax < lowest_uhz:
+        return Detection("out_of_range") if is_seen else _NOTHING
+    if is_detected:
+        verdict, source, second, terms = "detected", "oscillations", found.second_numax_uhz, found.terms
+    else:
+        false_alarm = max(false_alarm, FALSE_ALARM_LIMIT)
+        error = sqrt(error**2 + calibration.faintness / max(found.star_log_odds, STAR_LOG_ODDS))
+        if not (is_seen and error < LARGEST_ERROR):
+            return Detection("not_detected", "", found.snr, false_alarm)
+        if teff_k > np.interp(numax, GRANULATION_NUMAX_UHZ, HOTTEST_TEFF_K):
+            return Detection("not_detected", "too_hot", found.snr, false_alarm)
+        verdict = "out_of_range" if numax > nyquist_uhz else "not_detected"
+        source, second, terms = "granulation", nan, Terms(nan, nan, nan, nan, *found.terms[4:])
     return Detection(
-        verdict, "", star.snr, false_alarm, numax, numax * error, source, nan, terms, star.cleaned, star.noise
+        verdict, "", found.snr, false_alarm, numax, numax * error, source, second, terms, found.cleaned, found.noise
     )
 
 
-def _numax(found: Candidate, calibration: Calibration) -> tuple[float, float]:
+def modes_log_odds(found: Measurement, granulation_odds: float, oscillation_odds: float) -> float:
+    """The statistic of the test: the log odds of oscillations against granulation alone."""
+    return oscillation_odds - granulation_odds + max(found.log_odds - CERTAIN_LOG_ODDS, 0.0)
+
+
+def _refusal(found: Measurement, numax: float, is_sound: bool) -> str:
+    low_uhz, high_uhz = found.band_uhz
+    if not INSIDE_BAND * low_uhz < numax < high_uhz / INSIDE_BAND and numax > found.range_uhz[0]:
+        return "filtered"
+    if is_sound and found.log_power < LARGEST_LOG_POWER:
+        return ""
+    if found.has_coherent_signal:
+        return "coherent_signal"
+    return "red_noise" if found.log_power < LARGEST_LOG_POWER else "too_strong"
+
+
+def _numax(found: Measurement, calibration: Calibration, is_detected: bool) -> tuple[float, float]:
     """The likeliest numax, and its relative error, which takes in the other solutions as far as they are likely."""
-    bare = found.granulation
-    fits = [*found.solutions, Fit(bare.evidence + MODELESS_LOG_ODDS, *bare[1:])]
-    best = max(fits, key=by_evidence)
+    bare, fits = found.granulation, found.solutions
+    if not is_detected:
+        fits = [*fits, Solution(bare.evidence + MODELESS_LOG_ODDS, *bare[1:])]
+    best = max(fits)
     total = squares = 0.0
     for fit in fits:
         weight = exp(fit.evidence - best.evidence)
         total += weight
         squares += weight * ((calibration.error_scale * fit.error) ** 2 + (fit.log_numax - best.log_numax) ** 2)
     return exp(best.log_numax), sqrt(squares / total + calibration.error_floor**2)
-
-
-def _undetected(found: Measurement, numax: float, teff_k: float) -> str:
-    if isfinite(numax):
-        is_out = not found.lowest_uhz <= numax <= found.nyquist_uhz
-    else:
-        is_out = DWARF_TEFF_K[0] <= teff_k <= DWARF_TEFF_K[1] and found.nyquist_uhz < DWARF_NUMAX_UHZ
-    return "out_of_range" if is_out else "not_detected"

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 
 from fliperclass.cli import main
-from fliperclass.seismology import completeness
+from fliperclass.simulation import completeness
 
 
 def run(*words):

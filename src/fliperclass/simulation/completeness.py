@@ -8,7 +8,8 @@ import pandas as pd
 
 from fliperclass import signal, simulation
 from fliperclass.parallel import ordered_map
-from fliperclass.seismology.analysis import HEADROOM, analyse
+from fliperclass.scaling import HEADROOM
+from fliperclass.seismology.detection import detect
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.chance import log_uniform
 
@@ -26,7 +27,7 @@ def completeness(
 ) -> pd.DataFrame:
     """Inject so many stars in each cell, and return a row for each cell and number of consecutive sectors.
 
-    Without a cadence, each star has the slowest that holds its hump.
+    Without a cadence, each star has the slowest that holds its envelope.
     """
     cells = list(product(pairwise(NUMAX_EDGES_UHZ), pairwise(TMAG_EDGES)))
     counts = ordered_map(partial(recovered, stars=stars, noise=noise, cadence_s=cadence_s, seed=seed), cells, jobs)
@@ -49,6 +50,6 @@ def recovered(cell: Cell, stars: int, noise: str, cadence_s: float | None, seed:
         how = simulation.Observation(cadence_s or fitting_s, max(SECTORS) * SECTOR_D, rng.uniform(*cell[1]), noise)
         segments = signal.segments(simulation.observe(simulation.star_from_numax(numax, rng), how, rng).curve)
         for place, sectors in enumerate(SECTORS):
-            found = analyse(segments[:sectors])
+            found = detect(segments[:sectors])
             counts[place] += found.oscillations == "detected" and abs(found.numax / numax - 1) < TOLERANCE
     return counts

@@ -1,0 +1,135 @@
+"""What is left of a segment without its eclipses, flares, systematics and coherent signals."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from fliperclass import scaling
+from fliperclass.compiled import kernel
+from fliperclass.lightcurve import LightCurve
+from fliperclass.seismology.detection.result import Cleaned, Removed
+from fliperclass.signal.joining import transformed
+from fliperclass.signal.lines import without_lines
+from fliperclass.signal.prewhitening import noise_power, prewhiten
+from fliperclass.signal.segment import Segment
+from fliperclass.signal.systematics import HIGHEST_CUTOFF_UHZ, without_drifts, without_transients
+from fliperclass.spectrum import Spectrum
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers
+
+LOWEST_CUTOFF_UHZ = 0.8  # about a cubic in each of TESS's orbits
+ABOVE_CUTOFF = 1.6  # the drifts' filter passes 90% of the power from here
+ABOVE_HIGH_PASS, BELOW_SMOOTHING = 1.3, 0.5  # the same for the half-power edges of a passband
+
+# A peak is coherent if it is far taller than any mode, or tall and stronger than all the modes of an order at its
+# frequency. The first two are powers over the square of the mean amplitude around the peak.
+TALL, TALLER_THAN_MODES, ORDERS = 30.0, 250.0, 3.0
+SNR, RELATED_SNR = 6.0, 4.0  # where prewhitening then stops
+MOST_SINUSOIDS = 30
+MOST_ROUNDS = 3
+
+LONGEST_GAP_D = 6.0
+LONGEST_RUN_D = 100.0  # resolves an envelope at 2 µHz
+
+# The variance in one radial order of a giant, as a power law: its value at 1 µHz, and its exponent.
+_ORDER_PPM2, _AT_100 = (float(scaling.envelope_height(uhz) * scaling.dnu_from_numax(uhz)) for uhz in (1.0, 100.0))
+_ORDER_EXPONENT = float(np.log(_AT_100 / _ORDER_PPM2) / np.log(100.0))
+
+
+def cleaned(segment: Segment) -> Cleaned:
+    """Mask the eclipses and flares, then take out drifts and sinusoids in turn, and last the transients."""
+    whole, curve, bins = segment.calm, segment.curve, segment.bins
+    band_uhz = ABOVE_HIGH_PASS * segment.passband.low_uhz, BELOW_SMOOTHING * segment.passband.high_uhz
+    if curve is None or bins is None:
+        return Cleaned(without_lines(whole), None, None, band_uhz)
+    time_d, flux_ppm = curve.time_d, curve.flux_ppm
+    if whole is not segment.spectrum:
+        time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
+    step_d = whole.cadence_s / SECONDS_PER_DAY
+    sinusoids = np.empty((2, 0))
+    for rounds_left in range(MOST_ROUNDS, -1, -1):
+        rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
+        steady = without_transients(rest, step_d)
+        spectrum = transformed(LightCurve.from_ppm(time_d, steady, curve.meta), whole.cadence_s)
+        spectrum, room = without_lines(spectrum), MOST_SINUSOIDS - sinusoids.shape[1]
+        if not (rounds_left and room and _has_coherent_peak(spectrum.psd, spectrum.step_uhz, cutoff_uhz)):
+            break
+        lowest_per_day = cutoff_uhz / UHZ_PER_CYCLE_A_DAY
+        found = prewhiten(
+            time_d, rest, step_d, snr=SNR, related_snr=RELATED_SNR, lowest_per_day=lowest_per_day, most=room
+        )
+        if not len(found.per_day):
+            break
+        flux_ppm = flux_ppm - rest + found.residual_ppm
+        sinusoids = np.hstack([sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
+    removed = Removed(sinusoids[0], sinusoids[1], 1 - len(time_d) / len(curve.time_d), *_shape(rest, steady))
+    return Cleaned(spectrum, time_d, steady, (max(band_uhz[0], ABOVE_CUTOFF * cutoff_uhz), band_uhz[1]), removed)
+
+
+def joined(parts: Sequence[Cleaned]) -> list[Cleaned]:
+    """Consecutive parts of one cadence transformed together, which resolves the envelopes of the largest giants."""
+    runs: list[list[Cleaned]] = []
+    for part in sorted(parts, key=lambda part: _ends_d(part)[0]):
+        if runs and _continues(runs[-1], part):
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    return [run[0] if len(run) == 1 else _stitched(run) for run in runs]
+
+
+def _ends_d(part: Cleaned) -> tuple[float, float]:
+    return (inf, inf) if part.time_d is None else (part.time_d[0], part.time_d[-1])
+
+
+def _continues(run: list[Cleaned], part: Cleaned) -> bool:
+    first_d, last_d = _ends_d(part)
+    return (
+        0 < first_d - _ends_d(run[-1])[1] < LONGEST_GAP_D
+        and last_d - _ends_d(run[0])[0] < LONGEST_RUN_D
+        and abs(part.spectrum.cadence_s / run[0].spectrum.cadence_s - 1) < 0.01
+    )
+
+
+def _stitched(run: list[Cleaned]) -> Cleaned:
+    time_d, flux_ppm = np.hstack([np.array([part.time_d, part.flux_ppm]) for part in run])
+    first: Spectrum = run[0].spectrum
+    spectrum = without_lines(transformed(LightCurve.from_ppm(time_d, flux_ppm, first.meta), first.cadence_s))
+    lows_uhz, highs_uhz = zip(*(part.band_uhz for part in run), strict=True)
+    removed = max((part.removed for part in run), key=lambda removed: len(removed.frequency_uhz))
+    return Cleaned(spectrum, time_d, flux_ppm, (max(lows_uhz), min(highs_uhz)), removed)
+
+
+@kernel
+def _outside_events(time_d: Floats, flux: Floats, starts: Integers, events: Floats) -> tuple[Floats, Floats]:
+    """The points of the bins that neither hold nor touch an event; all of them if few would be left."""
+    times, fluxes, count = np.empty(len(flux)), np.empty(len(flux)), 0
+    for b in range(len(events)):
+        if events[max(b - 1, 0)] == 0 and events[b] == 0 and events[min(b + 1, len(events) - 1)] == 0:
+            for i in range(starts[b], starts[b + 1]):
+                times[count], fluxes[count] = time_d[i], flux[i]
+                count += 1
+    return (times[:count], fluxes[:count]) if 4 * count > len(flux) else (time_d, flux)
+
+
+@kernel
+def _has_coherent_peak(psd: Floats, step_uhz: float, lowest_uhz: float) -> bool:
+    noise = noise_power(psd, 1.0)
+    for k in range(int(lowest_uhz / step_uhz) + 1, len(psd) - 1):
+        height = psd[k] + max(psd[k - 1], psd[k + 1])  # a peak may fall between two frequencies
+        if height > TALL * noise[k]:
+            order_ppm2 = _ORDER_PPM2 * min(k * step_uhz, 300.0) ** _ORDER_EXPONENT
+            if height > TALLER_THAN_MODES * noise[k] or height * step_uhz > ORDERS * order_ppm2:
+                return True
+    return False
+
+
+@kernel
+def _shape(rest: Floats, steady: Floats) -> tuple[float, float, float]:
+    """The share of the variance that was in transients, and the skewness and excess kurtosis of what is left."""
+    before = second = third = fourth = 1e-30
+    for i in range(len(rest)):
+        square = steady[i] * steady[i]
+        before += rest[i] * rest[i]
+        second, third, fourth = second + square, third + square * steady[i], fourth + square * square
+    variance = second / len(rest)
+    return 1 - second / before, third / (second * np.sqrt(variance)), fourth / (second * variance) - 3
