@@ -28,9 +28,9 @@ from fliperclass.simulation.instrument.filters import draw_flattening, draw_smoo
 from fliperclass.training.hosts import Host, in_host, read_hosts
 from fliperclass.units import SECONDS_PER_DAY
 
-CURVES = 24_000
-SOURCES = {"real": 40, "host": 8, "in host": 10, "degraded": 7, "simulated": 27, "noise": 8}
-CADENCES_S = {1800.0: 30, 600.0: 28, 200.0: 10, 120.0: 28, 60.0: 2, 20.0: 1, 3600.0: 1}
+CURVES = 40_000
+SOURCES = {"real": 40, "host": 7, "in host": 8, "degraded": 5, "simulated": 25, "noise": 15}
+CADENCES_S = {1800.0: 42, 1765.5: 8, 600.0: 22, 200.0: 7, 120.0: 18, 60.0: 1, 20.0: 0.5, 3600.0: 1}
 MOST_POINTS = 130_000
 
 
@@ -54,6 +54,7 @@ def draw_curve(stars: list[RealStar], hosts: list[Host], rng: Generator) -> Ligh
         case "noise":
             star = draw_star("quiet", rng)
             star.parts.clear()
+            how = replace(how, noise_factor=log_uniform(rng, 0.2, 5))
             return observe(star, replace(how, level="noisy", gaps=rng.random() < 0.6), rng).curve
     star = draw_star("solar_like" if rng.random() < 0.4 else LABELS[rng.integers(len(LABELS))], rng)
     if rng.random() < 0.4:
@@ -66,11 +67,13 @@ def treated(curve: LightCurve, rng: Generator) -> Iterator[tuple[LightCurve, flo
     """The curve as it is, flattened and smoothed, each with the edges of its band."""
     if rng.random() < 0.08:
         kept = rng.random(len(curve.time_d)) > rng.uniform(0.02, 0.4)
+        if rng.random() < 0.3:
+            kept = np.arange(len(kept)) / log_uniform(rng, 3, 60) % 1 > rng.uniform(0.1, 0.4)
         curve = LightCurve.from_ppm(curve.time_d[kept], curve.flux_ppm[kept])
     yield curve, 0.0, np.inf
     step_d = cadence_d(curve.time_d)
     flattening = draw_flattening(rng, max(7 * step_d, 0.02), 6.0)
-    smoothing = draw_smoothing(rng, choose(rng, {10: 1, 120: 1}))
+    smoothing = draw_smoothing(rng, choose(rng, {5: 1, 15: 1, 120: 1}))
     low_uhz, high_uhz = flattening.edge_uhz, smoothing.edge_uhz(step_d * SECONDS_PER_DAY)
     flat = flattening(curve)
     if low_uhz > LOWEST_UHZ:
@@ -93,12 +96,13 @@ def examples(stars: list[RealStar], hosts: list[Host], count: int, rng: Generato
                 piece = segment(LightCurve.from_ppm(curve.time_d, flux_ppm))
                 up = output(low_uhz / LOWEST_UHZ) if low_uhz else 0
                 down = output(piece.calm.nyquist_uhz / high_uhz) if high_uhz < np.inf else 0
-                seen = [(piece.calm, piece.calm.duty, piece.curve.flux_ppm)]
-                if rng.random() < 0.25:  # a ready-made spectrum, whose gaps are not known
-                    seen.append((piece.spectrum, 1.0, np.empty(0)))
-                for spectrum, duty, flux in seen:
-                    inputs = filter_features(spectrum.psd, spectrum.step_uhz, spectrum.cadence_s, duty, flux)
-                    rows.append((*inputs, up, down))
+                seen = [(piece.calm, piece.curve.flux_ppm)]
+                if rng.random() < (0.15 if up or down else 0.45):  # as a ready-made spectrum, which says less
+                    seen.append((piece.spectrum, np.empty(0)))
+                for spectrum, flux in seen:
+                    inputs = filter_features(spectrum.psd, spectrum.step_uhz, spectrum.cadence_s, spectrum.duty, flux)
+                    if np.isfinite(inputs[0]).all():  # a spline can fail
+                        rows.append((*inputs, up, down))
             count -= 1
         except InputError:
             continue
@@ -114,7 +118,7 @@ def fitted(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
     scaled = (inputs - centre) / scale
     network = MLPClassifier(HIDDEN, alpha=3e-3, batch_size=256, learning_rate_init=4e-3, random_state=0)
-    epochs = 50
+    epochs = 40
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for epoch in range(epochs):
             network.partial_fit(scaled, outputs, classes=np.arange(OUTPUTS))

@@ -16,12 +16,12 @@ _SLOW_EDGES_UHZ = np.array([0.3, 1.0, *(2 * 2 ** (np.arange(-1, 22) / 2)), 5000.
 _FAST_EDGES = np.array([*(2 ** (np.arange(-16.0, -8, 2) / 2)), *(2 ** (np.arange(-8, -4) / 2)), *np.arange(4, 17) / 16])
 _SLOW_BANDS, _FAST_BANDS = len(_SLOW_EDGES_UHZ) - 1, len(_FAST_EDGES) - 1
 _SCALES, _LONGEST_SCALE_S = 11, 4 * 86400.0
-_TEXTURES = 16
+_TEXTURES = 18
 _COMMON = 5
 SLOW_FEATURES = _COMMON + 2 * _SLOW_BANDS + _SCALES + 1
 FAST_FEATURES = _COMMON + 2 * _FAST_BANDS + _TEXTURES
 
-_MOST_POINTS, _FEWEST_POINTS, _WIDEST = 1024, 100, 128
+_MOST_POINTS, _FEWEST_POINTS, _WIDEST, _BLOCKS = 1024, 100, 128, 12
 _WHITE_BENDS = -0.41  # white noise gives -0.465, and a running mean -1/3
 
 
@@ -34,7 +34,7 @@ def filter_features(
     bits = psd.view(np.int64)
     floor = _mean_log2(bits[len(psd) // 2 :])
     has_curve = len(flux) >= _FEWEST_POINTS
-    slow[0], slow[1], slow[2] = np.log2(cadence_s / 600), np.log2(step_uhz / 0.4), np.log2(1.02 - duty)
+    slow[0], slow[1], slow[2] = np.log2(cadence_s / 600), np.log2(step_uhz / 0.4), np.log2(1.02 - duty) * has_curve
     slow[3], slow[4] = floor, has_curve
     slow[1], slow[3] = max(slow[1], -1.0), min(max(slow[3], -5.0), 22.0)  # beyond the range of the fit
     for i in range(_COMMON):
@@ -117,6 +117,15 @@ def _texture(flux: Floats, out: Singles) -> None:
     out[0], out[1] = np.sqrt(ties / count), np.sqrt(straight / count)
     for lag in range(1, 4):
         out[1 + lag], out[4 + lag], out[7 + lag] = _likeness(slopes, lag), _likeness(bends, lag), _likeness(kinks, lag)
+    # Interpolation to a grid of about the same step smooths in some places and not in others.
+    total = squares = 0.0
+    for block in range(_BLOCKS):
+        part = _likeness(bends[block * count // _BLOCKS : (block + 1) * count // _BLOCKS], 1)
+        total, squares = total + part, squares + part * part
+    out[16], out[17] = (
+        np.sqrt(max(squares - total * total / _BLOCKS, 0.0) * count) / _BLOCKS,
+        np.log2(len(flux) / _MOST_POINTS),
+    )
     if out[5] < _WHITE_BENDS:
         return
     # A point enters a running average and leaves it a width later, so that its bend comes back at that one lag.

@@ -15,7 +15,8 @@ from fliperclass.simulation.chance import choose, log_uniform
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 _BREAK_STEPS = 5  # lightkurve's flatten() starts afresh after a gap of this many cadences
-_BIWEIGHT_MADS = 5.0  # as in wotan (Hippke et al. 2019)
+_CLIP_SIGMAS, _CLIP_ROUNDS = 3.0, 3  # its defaults too
+_BIWEIGHT_MADS = 5.0
 _SIGMAS_PER_WINDOW = 4
 
 
@@ -32,10 +33,13 @@ def _gaussian(flux: Floats, points: int) -> Floats:
 
 
 def _savgol(flux: Floats, points: int) -> Floats:
-    from scipy.signal import savgol_filter
-
+    """A running parabola. This equals scipy's `savgol_filter`, which takes ten times as long over short stretches."""
     points = max(points | 1, 5)
-    return savgol_filter(flux, points, 2) if points <= len(flux) else np.full(len(flux), np.median(flux))
+    if points > len(flux):
+        return np.full(len(flux), np.median(flux))
+    basis, half = np.linalg.qr(np.vander(np.linspace(-1, 1, points), 3))[0], points // 2
+    first, last = basis[:half] @ (flux[:points] @ basis), basis[-half:] @ (flux[-points:] @ basis)
+    return np.concatenate([first, np.correlate(flux, basis @ basis[half]), last])
 
 
 def _biweight(flux: Floats, points: int) -> Floats:
@@ -104,12 +108,19 @@ class Flattening(NamedTuple):
         return _AVERAGES[self.kind].high_edge * UHZ_PER_CYCLE_A_DAY / self.window_d
 
     def trend(self, time_d: Floats, flux: Floats) -> Floats:
-        """What is taken away."""
+        """What is taken away. lightkurve's filter and the spline are fitted without outliers, as is usual."""
         step_d = cadence_d(time_d)
+        if self.kind not in ("savgol", "spline"):
+            return self._average(time_d, flux, step_d, max(self.window_d / 2, _BREAK_STEPS * step_d))
+        kept = np.flatnonzero(np.abs(flux - np.median(flux)) <= _CLIP_SIGMAS * flux.std())
+        for _ in range(_CLIP_ROUNDS):
+            trend = self._average(time_d[kept], flux[kept], step_d, _BREAK_STEPS * step_d)
+            near = np.abs(flux[kept] - trend) <= _CLIP_SIGMAS * np.sqrt(np.mean((flux[kept] - trend) ** 2))
+            kept, trend = kept[near], trend[near]
+        return np.interp(time_d, time_d[kept], trend)
+
+    def _average(self, time_d: Floats, flux: Floats, step_d: float, longest_gap_d: float) -> Floats:
         points = max(round(self.window_d / step_d), 3)
-        longest_gap_d = (
-            _BREAK_STEPS * step_d if self.kind == "savgol" else max(self.window_d / 2, _BREAK_STEPS * step_d)
-        )
         starts = [0, *(np.flatnonzero(np.diff(time_d) > longest_gap_d) + 1), len(flux)]
         return np.concatenate([_AVERAGES[self.kind].of(flux[start:end], points) for start, end in pairwise(starts)])
 
@@ -158,5 +169,8 @@ def draw_smoothing(rng: Generator, most_points: int = 30) -> Smoothing:
         fewest = {"savgol": 5, "median": 3, "fourier": 3}.get(kind, 2)
         points = int(log_uniform(rng, fewest, most_points + 1))
         return Smoothing(kind, points | 1 if kind in ("savgol", "median") else points)
-    finer = choose(rng, {rng.uniform(0.97, 1.03): 2, 2.0: 2, 3.0: 2, rng.uniform(1.2, 6): 2, 15.0: 0.5})
+    finer = choose(
+        rng,
+        {1 + rng.choice([-1, 1]) * log_uniform(rng, 1e-3, 0.1): 3, 2.0: 2, 3.0: 2, rng.uniform(1.2, 6): 2, 15.0: 0.5},
+    )
     return Smoothing(kind, finer, fills_gaps=kind == "linear" and rng.random() < 0.5)
