@@ -71,7 +71,7 @@ def test_the_edge_of_a_flattening_is_found(kind, cadence_s, window_d):
 @pytest.mark.parametrize("cadence_s", [120, 1800])
 @pytest.mark.parametrize(
     "smooth",
-    [Smoothing(kind, points) for kind in AVERAGES for points in (5, 15)]
+    [Smoothing(kind, points) for kind in AVERAGES for points in (7, 15)]
     + [Smoothing("mean", 2), Smoothing("linear", 3), Smoothing("linear", 1.02, True), Smoothing("cubic", 2)],
     ids=str,
 )
@@ -85,9 +85,9 @@ def test_filters_that_the_networks_never_saw_are_found():
     before = white()
     time_d, flux_ppm = before.time_d, before.flux_ppm
     for smoothed in (
-        signal.lfilter([0.3], [1, -0.7], flux_ppm),
-        np.convolve(flux_ppm, np.hanning(9), "same"),
-        signal.savgol_filter(flux_ppm, 11, 4),
+        ndimage.uniform_filter1d(ndimage.median_filter(flux_ppm, 5), 3),
+        np.convolve(flux_ppm, np.bartlett(9) / 4, "same"),
+        signal.sosfilt(signal.butter(2, 80, fs=1e6 / 1800, output="sos"), flux_ppm),
     ):
         assert band_of(curve(time_d, smoothed)).smoothed
     for flat in (

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
@@ -32,14 +34,27 @@ def _gaussian(flux: Floats, points: int) -> Floats:
     return ndimage.gaussian_filter1d(flux, points / _SIGMAS_PER_WINDOW)
 
 
-def _savgol(flux: Floats, points: int) -> Floats:
-    """A running parabola. This equals scipy's `savgol_filter`, which takes ten times as long over short stretches."""
-    points = max(points | 1, 5)
+def _savgol(flux: Floats, points: int, degree: int = 2) -> Floats:
+    """A running polynomial. This equals scipy's `savgol_filter`, which takes ten times as long over short stretches."""
+    points = max(points | 1, degree + 3)
     if points > len(flux):
         return np.full(len(flux), np.median(flux))
-    basis, half = np.linalg.qr(np.vander(np.linspace(-1, 1, points), 3))[0], points // 2
+    basis, half = np.linalg.qr(np.vander(np.linspace(-1, 1, points), degree + 1))[0], points // 2
     first, last = basis[:half] @ (flux[:points] @ basis), basis[-half:] @ (flux[-points:] @ basis)
     return np.concatenate([first, np.correlate(flux, basis @ basis[half]), last])
+
+
+def _exponential(flux: Floats, points: int) -> Floats:
+    """pandas' `ewm(span=points)`."""
+    from scipy.signal import lfilter
+
+    share = 2 / (points + 1)
+    return flux[0] + lfilter([share], [1, share - 1], flux - flux[0])
+
+
+def _hann(flux: Floats, points: int) -> Floats:
+    weights = np.hanning(points + 2)[1:-1]
+    return ndimage.convolve1d(flux, weights / weights.sum())
 
 
 def _biweight(flux: Floats, points: int) -> Floats:
@@ -74,7 +89,7 @@ class _Average(NamedTuple):
     low_edge: float  # and here the average itself does
 
 
-# The edges are those of white noise; a test measures them.
+# The edges are those of white noise, and a test measures them. The last three are only used to smooth.
 _AVERAGES = {
     "savgol": _Average(_savgol, 1.46, 1.07),
     "median": _Average(_median, 0.72, 0.5),
@@ -83,6 +98,9 @@ _AVERAGES = {
     "gaussian": _Average(_gaussian, 1.0, 0.53),
     "spline": _Average(_spline, 1.0, 1.0),
     "fourier": _Average(_fourier, 1.12, 0.9),
+    "quartic": _Average(partial(_savgol, degree=4), nan, 1.7),
+    "hann": _Average(_hann, nan, 0.68),
+    "exponential": _Average(_exponential, nan, 0.32),
 }
 FLATTENINGS = {
     "savgol": 8.0,
@@ -94,6 +112,7 @@ FLATTENINGS = {
     "fourier": 1.0,
 }
 SMOOTHINGS = {"mean": 4.0, "gaussian": 3.0, "median": 3.0, "savgol": 3.0, "fourier": 0.5, "linear": 3.0, "cubic": 1.5}
+SMOOTHINGS |= {"quartic": 0.8, "hann": 0.8, "exponential": 1.0}
 
 
 class Flattening(NamedTuple):
@@ -166,9 +185,9 @@ def draw_smoothing(rng: Generator, most_points: int = 30) -> Smoothing:
     """Any kind. An interpolation goes to a finer grid, or to an even one of about the same step."""
     kind = choose(rng, SMOOTHINGS)
     if kind in _AVERAGES:
-        fewest = {"savgol": 5, "median": 3, "fourier": 3}.get(kind, 2)
-        points = int(log_uniform(rng, fewest, most_points + 1))
-        return Smoothing(kind, points | 1 if kind in ("savgol", "median") else points)
+        fewest = {"savgol": 5, "quartic": 7, "median": 3, "fourier": 3}.get(kind, 2)
+        points = int(log_uniform(rng, fewest, max(most_points, fewest) + 1))
+        return Smoothing(kind, points | 1 if kind in ("savgol", "quartic", "median") else points)
     finer = choose(
         rng,
         {1 + rng.choice([-1, 1]) * log_uniform(rng, 1e-3, 0.1): 3, 2.0: 2, 3.0: 2, rng.uniform(1.2, 6): 2, 15.0: 0.5},
