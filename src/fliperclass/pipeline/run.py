@@ -9,6 +9,8 @@ from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pyarrow as pa
+
 from fliperclass.atomic import check_writable, replacing
 from fliperclass.errors import UsageError
 from fliperclass.inputs.finding import Names
@@ -22,7 +24,7 @@ from fliperclass.pipeline.progress import Progress
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source, flatten, source_pages, sources_in
 from fliperclass.pipeline.store import open_store
-from fliperclass.results.batches import schema_of
+from fliperclass.results.batches import schema_of, streams_of
 from fliperclass.results.signs import table_kind
 from fliperclass.results.writing import Rows, writer_for
 
@@ -34,6 +36,7 @@ BATCH_STARS = 512
 BATCH_BYTES = 2**27
 FEWEST_BATCH_STARS = 32  # batches shrink to this where there are too few stars to keep every worker busy
 BATCHES_PER_JOB = 4
+TEXT_ROWS = 2048  # that a worker turns into CSV at a time
 SMALL_RUN_FILES = 500  # done sooner than workers load the compiled code that a Python session may hold already
 MOST_FILES_OF_A_STAR = 1000  # with `teff`, more are refused before they are read
 _ONE_TEFF = "teff is for one star, and these inputs hold several: give their temperatures in a catalog"
@@ -101,13 +104,12 @@ def _run(
     if output is not None:
         write = writer_for(output)
         check_writable(output, kind)
-    mapped = partial(offloaded_map, jobs=jobs)
     with ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connect(scheduler))
         store = stack.enter_context(open_store(output))
         with Progress(progress) as bar:
             bar.start_finding()
-            listing = stack.enter_context(closing(Listing(pages, own, mapped, bar.advance)))
+            listing = stack.enter_context(closing(Listing(pages, own, partial(offloaded_map, jobs=jobs), bar.advance)))
             if len(listing) > MOST_FILES_OF_A_STAR and not isnan(settings.teff):
                 raise UsageError(_ONE_TEFF)
             if settings.per_file:
@@ -125,7 +127,7 @@ def _run(
         except UsageError:
             store.discard()
             raise
-        rows = Rows(settings.columns, ledger.parts, mapped)
+        rows = Rows(settings.columns, ledger.parts, partial(_in_workers, jobs))
         if output is not None:
             store.save()
             try:
@@ -134,6 +136,12 @@ def _run(
             except OSError as error:
                 raise OSError(f"cannot write {output}: {error}. The same command will go on from here") from error
         yield Finished(rows, summary, len(listing) - left)
+
+
+def _in_workers(jobs: int, function: Callable[[pa.Table], Any], parts: Iterable[pa.Table]) -> Iterator[Any]:
+    """Like `map`. Pickling the tables would take the main process longer than packing them as Arrow does."""
+    packed = (piece for part in parts for piece in streams_of(part, TEXT_ROWS))
+    return offloaded_map(lambda stream: function(pa.ipc.open_stream(stream).read_all()), packed, jobs)
 
 
 def _local_runner(jobs: int) -> Runner:

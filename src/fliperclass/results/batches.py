@@ -3,7 +3,8 @@
 Arrays are made from buffers, because `pyarrow.array` imports pandas, which would double the command's start-up.
 """
 
-from collections.abc import Sequence
+import io
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
@@ -72,6 +73,15 @@ def taken(rows: Any, positions: NDArray[np.integer]) -> Any:
     return rows.take(
         pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions.astype(np.int64))])
     )
+
+
+def streams_of(rows: pa.Table, most_rows: int) -> Iterator[bytes]:
+    """The rows in pieces, each in Arrow's streaming format."""
+    for start in range(0, len(rows), most_rows):
+        sink = io.BytesIO()
+        with pa.ipc.new_stream(sink, rows.schema) as stream:
+            stream.write_table(rows.slice(start, most_rows))
+        yield sink.getvalue()
 
 
 def bytes_of(texts: pa.Array) -> memoryview:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
@@ -158,13 +159,18 @@ def _read_fits(path: Path) -> tuple["pandas.DataFrame", Any]:
     from astropy.io import fits
     from astropy.table import Table
 
-    with fits.open(path, memmap=False, character_as_bytes=False) as hdus:
-        table = Table.read(hdus, format="fits", unit_parse_strict="silent").to_pandas().rename(columns=unquote)
+    with fits.open(path, memmap=False, character_as_bytes=True) as hdus:
+        table = Table.read(hdus, format="fits", unit_parse_strict="silent")
         version = hdus[0].header.get(FITS_FORMAT_KEY, FORMAT)
-    for name in table:
-        if table[name].dtype.kind == "O" and table[name].str.contains("%", regex=False, na=False).any():
-            table[name] = table[name].map(unquote, na_action="ignore")
-    return table, version
+    names = table.colnames
+    texts = {name: _fits_text(np.asarray(table[name])) for name in names if table[name].dtype.kind == "S"}
+    table.remove_columns(list(texts))
+    return table.to_pandas().assign(**texts)[names].rename(columns=unquote), version
+
+
+def _fits_text(cells: Any) -> "pandas.Series":
+    texts = pa.array(np.strings.rstrip(cells)).cast(pa.string()).to_pandas()
+    return texts.map(unquote) if texts.str.contains("%", regex=False).any() else texts
 
 
 _READERS = dict.fromkeys((".csv", ".ecsv", ".tsv", ".txt"), _read_text) | {
