@@ -174,23 +174,12 @@ def fit(columns: dict[str, pd.Series]) -> dict:
     return {"stars": len(values), "columns": list(columns), "logarithmic": logarithmic, **rounded}
 
 
-def dnu_relation(folder: Path) -> str:
-    """The constants of scaling.dnu_from_numax, from binned medians so that the red clump does not rule the fit."""
-    stars = pd.concat(pd.read_csv(folder / f"{name}.csv.gz") for name in ("yu2018_red_giants", "sayeed2025_dwarfs"))
-    logs = np.log10(stars[["numax_uhz", "dnu_uhz"]].dropna())
-    bins = logs.groupby((8 * logs.numax_uhz).round().to_numpy())
-    medians = bins.median()[bins.size() >= 8]
-    parabola = np.polyfit(medians.numax_uhz, medians.dnu_uhz, 2)
-    scatter = (logs.dnu_uhz - np.polyval(parabola, logs.numax_uhz)).std()
-    return f"DNU_PARABOLA = {parabola.round(5).tolist()}, DNU_SCATTER_DEX = {scatter:.3f}"
-
-
 def main(folder: Path) -> None:
     sources = (solar_like, rotators, binaries, radial_pulsators, multimode_pulsators, long_period_variables)
     fits = {name: fit(columns) for source in sources for name, columns in source(folder)}
     lines = (f"{json.dumps(name)}: {json.dumps(numbers, separators=(',', ':'))}" for name, numbers in fits.items())
     OUTPUT.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    print({name: numbers["stars"] for name, numbers in fits.items()}, dnu_relation(folder), sep="\n")
+    print({name: numbers["stars"] for name, numbers in fits.items()})
 
 
 if __name__ == "__main__":

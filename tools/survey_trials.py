@@ -1,8 +1,9 @@
 """The sets of curves on which validate_survey.py scores the survey model."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from copy import copy
 from dataclasses import replace
+from itertools import chain, product
 from math import nan
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from fliperclass import simulation
-from fliperclass.errors import InputError
-from fliperclass.features import measure
+from fliperclass.analysis import Analysis
+from fliperclass.known import KnownParameters
 from fliperclass.lightcurve import LightCurve
-from fliperclass.signal import power_spectrum, segment, segments
 from fliperclass.simulation.chance import choose, log_uniform
+from fliperclass.training.hosts import BRIGHT_GMAG, FAINT_GMAG, in_host, in_white_noise
+from fliperclass.training.labelled import labelled_stars
 from fliperclass.training.survey import nonsense
-from fliperclass.training.survey.visibility import what_shows
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 
 CONSTANT = simulation.SimulatedStar(teff=nan)
@@ -26,42 +27,57 @@ CADENCES_S = {1800.0: 6, 600.0: 5, 200.0: 4, 120.0: 4, 20.0: 1}
 
 class Case(NamedTuple):
     trial: str
-    star_id: str  # empty for a made-up curve
+    star_id: str  # empty for a made-up curve and for a star that is in no training set
     label: str
-    teff_k: float
-    features: list
+    analysis: Analysis
+    pair: int = 0  # a star in a host and the same star in white noise share this number
 
 
-def case(trial, star_id, label, teff_k, *data) -> Case:
-    return Case(trial, star_id, label, teff_k, [measure(piece, wide=True) for item in data for piece in segments(item)])
+def case(trial, star_id, label, teff_k, *data, pair=0) -> Case:
+    return Case(trial, star_id, label, Analysis(star_id, data, KnownParameters(teff_k)), pair)
 
 
 def real_cases(stars, rng) -> Iterator[Case]:
-    """Each real star as it is, as a spectrum, and as other pipelines and cadences would give it."""
+    """Each real star as it is, without Teff or with a wrong one, as a spectrum, and at slower cadences."""
     for star in stars:
         who, curve = (star.star_id, star.label, star.teff_k), star.curves[0]
-        yield case("as it is", *who, *star.curves)
+        plain = case("as it is", *who, *star.curves)
+        yield plain
         if not star.clear:
             continue
-        spectrum = power_spectrum(curve)
-        yield case("spectrum", *who, spectrum)
-        if curve.meta.mission == "Kepler":
-            fixed = {"cadence_s": 1800.0, "product": "spoc", "overcorrected": False}
-            seen = simulation.as_seen_by_tess(
-                curve, simulation.draw_observation(rng, tmag=rng.uniform(8, 12), **fixed), rng
-            )
-            shows = what_shows(star.label, seen, segment(seen.curve)).get(star.label) == 1
-            yield case("seen by TESS" if shows else "faint to TESS", *who, seen.curve)
-            continue
-        for product in ("qlp", "tglc"):
-            yield case(product, *who, simulation.add_systematics(curve, rng, product).curve)
-        if spectrum.cadence_s < 150:
-            signal_uhz = measure(segment(curve)).peak_uhz
+        for trial, teff_k in (("no Teff", nan), ("wrong Teff", star.teff_k + rng.choice([-1000, 1000]))):
+            changed = copy(plain.analysis)
+            changed.known = KnownParameters(teff_k)
+            yield plain._replace(trial=trial, analysis=changed)
+        yield case("spectrum", *who, plain.analysis.spectrum)
+        if plain.analysis.spectrum.cadence_s < 150:
+            signal_uhz = plain.analysis.summary.peak_uhz
             if star.label == "sdbv" or (star.label == "solar_like" and star.teff_k > 5500):
                 signal_uhz = 2000  # their highest peak need not be a mode
             for minutes in (10, 30):
                 if star.label == "quiet" or signal_uhz < 0.5e6 / (60 * minutes):
                     yield case(f"{minutes} minutes", *who, binned(curve, minutes))
+
+
+def hosted_cases(stars, hosts, rng) -> Iterator[Case]:
+    """Each Kepler star in a bright host at its full and at half its size, and in white noise of the same level."""
+    bright = [host for host in hosts if host.gmag < BRIGHT_GMAG]
+    kepler = [star for star in stars if star.curves[0].meta.mission == "Kepler"]
+    for pair, (star, size) in enumerate(product(kepler, (1.0, 0.5))):
+        who, curve, host = (star.star_id, star.label, star.teff_k), star.curves[0], bright[rng.integers(len(bright))]
+        yield case(f"host {size:g}", *who, in_host(curve, host, size), pair=pair)
+        yield case(f"white {size:g}", *who, in_white_noise(curve, host, size, rng), pair=pair)
+
+
+def untrained_cases(hosts, more_stars: Path) -> Iterator[Case]:
+    """Real curves that no training sees: faint hosts alone, uncorrected rotators, and K2 giants."""
+    for host in hosts:
+        if host.gmag >= FAINT_GMAG:
+            yield case("faint host", "", "quiet", nan, host.curve)
+    for folder in ("tess_raw_rotators", "k2_giants"):
+        for star in labelled_stars(more_stars / folder, more_stars / "labels.csv"):
+            yield case(folder, "", star.label, star.teff, *star.data)
+            yield case(f"{folder}, no Teff", "", star.label, nan, *star.data)
 
 
 def binned(curve, minutes) -> LightCurve:
@@ -83,7 +99,8 @@ def rebuilt_cases(catalogs: Path, rng) -> Iterator[Case]:
         stars.append((simulation.star_from_modes("beta_cephei", own.teff_k.iloc[0], *peaks, rng), rng.uniform(6, 11)))
     for label, file in (("cepheid", "ogle3_cepheids"), ("rr_lyrae", "ogle3_rr_lyrae")):
         table = pd.read_csv(catalogs / f"{file}.csv.gz").iloc[1::2].dropna(subset=["period1_d", "amp1_i_mag_p2p"])
-        for row in table.sample(600, random_state=rng).iloc[:, 6:].to_numpy():
+        table = table[table.period1_d > 0.7] if label == "cepheid" else table  # shorter ones are ruled out
+        for row in table.sample(400, random_state=rng).iloc[:, 6:].to_numpy():
             second = None if np.isnan(row[6:8]).any() else simulation.FourierTerms(*row[6:])
             teff_k = rng.normal(*{"cepheid": (5900, 400), "rr_lyrae": (6800, 350)}[label])
             star = simulation.star_from_fourier_terms(label, teff_k, simulation.FourierTerms(*row[:6]), rng, second)
@@ -93,7 +110,7 @@ def rebuilt_cases(catalogs: Path, rng) -> Iterator[Case]:
         yield case("rebuilt", "", star.label, star.catalog_teff, simulation.observe(star, how, rng).curve)
 
 
-def noise_cases(rng, count=2000) -> Iterator[Case]:
+def noise_cases(rng, count=1000) -> Iterator[Case]:
     for trial, level in (("white noise", "noisy"), ("noise and systematics", "sysnoisy")):
         for _ in range(count):
             how = simulation.draw_observation(rng, cadence_s=choose(rng, CADENCES_S), level=level)
@@ -115,20 +132,18 @@ def burst(time_d, rng):
     return 5 * rng.standard_normal(len(time_d)) * (abs(time_d - rng.choice(time_d)) < rng.uniform(0.5, 5))
 
 
-def nonsense_cases(rng, count=100) -> Iterator[Case]:
+def nonsense_cases(rng, count=60) -> Iterator[Case]:
     for trial, shapes in (("nonsense in training", nonsense.SHAPES), ("other nonsense", (spike, staircase, burst))):
         for shape in np.repeat(shapes, count):
             how = simulation.draw_observation(rng, level="noisy", gaps=rng.random() < 0.5)
             curve = simulation.observe(CONSTANT, how, rng).curve
             curve.flux_ppm += min(how.noise_ppm * log_uniform(rng, 5, 200), 2e5) * shape(curve.time_d, rng)
-            with suppress(InputError):
-                yield case(trial, "", shape.__name__, any_teff(rng), curve)
+            yield case(trial, "", shape.__name__, any_teff(rng), curve)
 
 
 def any_teff(rng) -> float:
     return nan if rng.random() < 0.25 else log_uniform(rng, 3000, 12_000 if rng.random() < 0.8 else 40_000)
 
 
-def all_cases(stars, catalogs: Path) -> list[Case]:
-    rng = np.random.default_rng(20190417)  # not a seed of any training
-    return [*real_cases(stars, rng), *rebuilt_cases(catalogs, rng), *noise_cases(rng), *nonsense_cases(rng)]
+def made_up_cases(catalogs: Path, rng) -> Iterator[Case]:
+    return chain(rebuilt_cases(catalogs, rng), noise_cases(rng), nonsense_cases(rng))

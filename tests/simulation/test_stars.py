@@ -10,7 +10,6 @@ from scipy import ndimage, signal
 from fliperclass import UsageError
 from fliperclass.classes import CLASSES
 from fliperclass.simulation import (
-    DEFINING_PARTS,
     LABELS,
     FourierTerms,
     draw_star,
@@ -21,6 +20,23 @@ from fliperclass.simulation.signals import Grid
 from fliperclass.simulation.stars import RECIPES
 
 SECTOR = Grid(1315, 1800)
+
+# The parts that give a class its name. A hybrid has g_modes and p_modes where other stars have pulsation.
+DEFINING_PARTS = {
+    "solar_like": ("oscillations", "granulation"),
+    "delta_scuti": ("pulsation", "p_modes"),
+    "gamma_dor": ("pulsation", "g_modes"),
+    "beta_cephei": ("pulsation", "p_modes"),
+    "spb": ("pulsation", "g_modes"),
+    "roap": ("pulsation",),
+    "sdbv": ("pulsation", "p_modes", "g_modes"),
+    "rr_lyrae": ("pulsation",),
+    "cepheid": ("pulsation",),
+    "lpv": ("pulsation", "oscillations", "granulation"),
+    "eclipsing": ("eclipses",),
+    "rotation": ("spots",),
+    "quiet": (),
+}
 
 
 def stars(label, subtype=None, count=200):

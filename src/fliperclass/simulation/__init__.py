@@ -5,10 +5,9 @@ from fliperclass.simulation.instrument.observe import observe
 from fliperclass.simulation.instrument.real import add_systematics, as_seen_by_tess
 from fliperclass.simulation.stars import LABELS, draw_star, star_from_fourier_terms, star_from_modes, star_from_numax
 from fliperclass.simulation.stars.radial import FourierTerms
-from fliperclass.simulation.stars.star import DEFINING_PARTS, SimulatedStar
+from fliperclass.simulation.stars.star import SimulatedStar
 
 __all__ = [
-    "DEFINING_PARTS",
     "LABELS",
     "FourierTerms",
     "Observation",

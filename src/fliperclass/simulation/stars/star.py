@@ -5,23 +5,6 @@ from math import nan
 
 from fliperclass.simulation.signals import Signal
 
-# The parts that give a class its name. A hybrid has g_modes and p_modes where other stars have pulsation.
-DEFINING_PARTS = {
-    "solar_like": ("oscillations", "granulation"),
-    "delta_scuti": ("pulsation", "p_modes"),
-    "gamma_dor": ("pulsation", "g_modes"),
-    "beta_cephei": ("pulsation", "p_modes"),
-    "spb": ("pulsation", "g_modes"),
-    "roap": ("pulsation",),
-    "sdbv": ("pulsation", "p_modes", "g_modes"),
-    "rr_lyrae": ("pulsation",),
-    "cepheid": ("pulsation",),
-    "lpv": ("pulsation", "oscillations", "granulation"),
-    "eclipsing": ("eclipses",),
-    "rotation": ("spots",),
-    "quiet": (),
-}
-
 
 @dataclass(slots=True)
 class SimulatedStar:
