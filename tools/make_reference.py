@@ -1,4 +1,4 @@
-"""Rewrite the commands and calls in docs/reference.md from the code: python tools/make_reference.py"""
+"""Rewrite the generated parts of docs/reference.md and docs/columns.md from the code: python tools/make_reference.py"""
 
 import inspect
 import re
@@ -10,6 +10,7 @@ import click
 
 import fliperclass
 from fliperclass.cli import main
+from fliperclass.results.columns import FLAGS, result_columns
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 MARK = "<!-- The rest is written by `python tools/make_reference.py`. -->\n"
@@ -22,6 +23,15 @@ Option = tuple[str, str]  # as in --help: its names, and its meaning
 def page() -> str:
     written_by_hand = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
     return written_by_hand + MARK + "\n" + "\n\n".join([*_commands(), *_calls()]) + "\n"
+
+
+def columns_and_flags() -> str:
+    columns = [
+        f"| `{name}` | {unit} | {meaning} |" for name, _, meaning, unit in result_columns(["<class>"], ["<name>"])
+    ]
+    flags = FLAGS | {"no_<name>": "the star lacks a further catalogue column that the model reads"}
+    flag_table = _table("Flag", "Meaning", [(f"`{name}`", meaning) for name, meaning in flags.items()])
+    return "\n".join(["| Column | Unit | Meaning |", "|---|---|---|", *columns, "", "## Flags", "", flag_table])
 
 
 def _commands() -> Iterator[str]:
@@ -90,4 +100,7 @@ def _table(first: str, second: str, rows: list[tuple[str, str]]) -> str:
 
 
 if __name__ == "__main__":
+    from pages import rewrite
+
     PAGE.write_text(page(), encoding="utf-8")
+    rewrite("columns.md", columns_and_flags())

@@ -2,7 +2,7 @@
 
     python tools/validate_survey.py DATA
 
-DATA holds stars/, more_stars/, systematics/ and catalogs/. Five models are trained as `fliperclass rebuild survey` does,
+DATA holds stars/, more_stars/, systematics/ and catalogs/. Five models are trained as `rebuild survey` trains one,
 each without one fold of the real stars, and all without the hosts of the test sectors.
 """
 

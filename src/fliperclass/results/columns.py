@@ -26,20 +26,22 @@ def _with_error(name: str, meaning: str, unit: str = "") -> tuple[Column, Column
 
 
 _ANSWER = [
-    Column("star_id", str, "from the header, else a mission id in the file's name, else that name without suffixes"),
+    Column(
+        "star_id", str, "from the header, else a mission id in the file's name, else that name (with folders if shared)"
+    ),
     Column("files", str, "absolute paths or URLs, joined by ';' (a ';' within one is doubled)"),
     Column("ra", float, "right ascension, from the header", "deg"),
     Column("dec", float, "declination, from the header", "deg"),
     Column("sectors", str, "sectors, quarters or campaigns used, joined by ';'"),
     Column("crowdsap", float, "share of the aperture's light that is this star's; the mean over its files"),
     Column("status", str, "'ok' or 'error'"),
-    Column("message", str, "the file and the cause, for each file that could not be used"),
+    Column("message", str, "the file and the cause, for each file that could not be used or was left out"),
     Column("class_name", str, "the most probable class"),
     Column("probability", float, "probability of that class"),
     Column("second_class", str, "the runner-up, if any other class has a probability above zero"),
 ]
 _EVIDENCE = [
-    Column("flags", str, "cautions, joined by ';'"),
+    Column("flags", str, "cautions and second signals, joined by ';'"),
     Column("teff", float, "effective temperature, as used", "K"),
     Column("teff_err", float, "its error, from the catalogue", "K"),
     Column("teff_source", str, "'catalog', 'header', 'given' (as teff=) or empty"),

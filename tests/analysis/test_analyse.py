@@ -1,0 +1,106 @@
+"""`fliperclass.analyse`: one star's results, which must be those of its row."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import astropy.units as u
+import numpy as np
+import pytest
+from curves import curve, eclipses, noise, sine, times
+
+import fliperclass
+from fliperclass import simulation
+from fliperclass.known import KnownParameters
+from fliperclass.metadata import Metadata
+from fliperclass.results.columns import SEISMIC_COLUMNS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def giant(days=27.4, numax=60):
+    rng = np.random.default_rng(3)
+    truth = simulation.star_from_numax(numax, rng)
+    return truth, simulation.observe(truth, simulation.Observation(days=days, tmag=7), rng).curve
+
+
+def test_the_analysis_and_the_row_agree():
+    truth, seen = giant()
+    star, row = fliperclass.analyse(seen, teff=4700), fliperclass.classify(seen, teff=4700).iloc[0]
+    assert (row.teff, row.teff_source, row.class_name) == (4700, "given", star.class_name)
+    assert star.seismic.numax == pytest.approx(truth.numax, rel=0.08)
+    for column in SEISMIC_COLUMNS:
+        assert row[column.name] == pytest.approx(getattr(star.seismic, column.name), rel=1e-6, nan_ok=True)
+
+
+def test_the_fitted_model_follows_the_spectrum_and_stands_above_its_background():
+    truth, seen = giant(days=80)
+    star = fliperclass.analyse(seen)
+    frequency, psd = star.spectrum.frequency_uhz, star.spectrum.psd
+    assert star.spectrum.step_uhz < 1e6 / 86400 / 75  # the resolution of all three sectors
+    assert len(star.curve.time_d) > 0.98 * len(seen.time_d)
+    near = abs(frequency / truth.numax - 1) < 0.3
+    assert np.mean(psd[near] / star.seismic.model(frequency[near])) == pytest.approx(1, abs=0.15)
+    assert star.seismic.model([truth.numax]) > 2 * star.seismic.background([truth.numax])
+
+
+def test_a_range_of_numax_limits_the_search():
+    _, seen = giant()
+    assert fliperclass.analyse(seen, numax_range=(40, 90) * u.uHz).seismic.oscillations == "detected"
+    assert not fliperclass.analyse(seen, numax_range=(150, 250)).seismic.numax < 100
+
+
+def test_the_period_is_the_tables_unless_another_class_is_named():
+    time_d = times()
+    binary = curve(time_d, eclipses(time_d) + noise(time_d))
+    assert fliperclass.analyse(binary).period == pytest.approx(3.1, rel=0.002)
+    assert fliperclass.analyse(binary).period == pytest.approx(fliperclass.classify(binary).period[0])
+    assert np.isnan(fliperclass.analyse(binary, class_name="quiet").period)
+
+
+def test_peaks_are_a_table():
+    time_d = times()
+    peaks = fliperclass.analyse(curve(time_d, sine(time_d, 150, 3000) + sine(time_d, 201, 900) + noise(time_d))).peaks
+    np.testing.assert_allclose(peaks[["frequency", "amplitude"]], [[150, 3000], [201, 900]], rtol=0.02)
+
+
+def test_the_curve_and_the_fit_need_no_model():
+    code = (
+        "import fliperclass, fliperclass.models.files as files; files._read = None\n"
+        "star = fliperclass.analyse('sim340_000000.fits'); star.curve, star.spectrum, star.peaks\n"
+        "print(star.seismic.oscillations)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=EXAMPLES, text=True).strip() == "detected"
+
+
+def test_the_callers_curve_is_left_as_it_was():
+    seen = curve(times(), noise(times()), meta=Metadata(star_id="TIC 1", teff=5000))
+    fliperclass.classify(seen, catalog={"star_id": ["TIC 1"], "teff": [7000], "mag": [8]})
+    assert seen.meta.teff == 5000
+    assert np.isnan(seen.meta.mag)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"teff": 3.7}, {"teff": [4800, 5000]}, {"numax_range": (60, 20)}, {"numax_range": 40}, {"class_name": "giant"}],
+)
+def test_wrong_options_are_named(options):
+    with pytest.raises(fliperclass.UsageError, match=next(iter(options))):
+        fliperclass.analyse(curve(times(), noise(times())), **options)
+
+
+def test_it_takes_one_usable_star():
+    with pytest.raises(fliperclass.UsageError, match="one star"):
+        fliperclass.analyse(EXAMPLES)
+    with pytest.raises(fliperclass.InputError, match="too short"):
+        fliperclass.analyse(curve(times()[:50], noise(times())[:50]))
+
+
+def test_the_caller_wins_over_the_catalogue_and_that_over_the_earliest_header():
+    headers = [Metadata(mag=9), Metadata(teff=5000, mag=10, radius=2), Metadata(teff=5100)]
+    from_headers = KnownParameters.of(headers, {"teff": np.nan, "teff_err": 50})
+    assert (from_headers.teff, from_headers.teff_source, from_headers.mag) == (5000, "header", 9)
+    assert np.isnan(from_headers.teff_err)
+    listed = KnownParameters.of(headers, {"teff": 4900, "teff_err": 50, "radius": 11})
+    assert (listed.teff, listed.teff_err, listed.teff_source, listed.radius) == (4900, 50, "catalog", 11)
+    assert KnownParameters.of(headers, {"teff": 4900}, 4700).teff == 4700
