@@ -91,8 +91,8 @@ def flags_of(row: Row, star: Analysis) -> list[str]:
         "noise_estimated": star.summary.fliper.noise_estimated,
         "short": row["span_d"] < SHORT_D,
         "unit_assumed": any(data.meta.unit_assumed for data in star.data),
-        "high_pass": 2 * sum(segment.passband.high_pass for segment in star.segments) >= len(star.segments),
-        "smoothed": 2 * sum(segment.passband.smoothed for segment in star.segments) >= len(star.segments),
+        "high_pass": 2 * sum(segment.passband.high_pass for segment in star.segments) > len(star.segments),
+        "smoothed": 2 * sum(segment.passband.smoothed for segment in star.segments) > len(star.segments),
         "blend": star.seismic.blend,
     }
     second_signals = variability.flags(star.segments, star.class_name, star.periodicity)
