@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from fliperclass import UsageError
 from fliperclass.inputs import Catalog, catalog_ids, read_labels
-from fliperclass.inputs.ids import canonical_id, id_from_name
+from fliperclass.inputs.ids import id_from_name
+from fliperclass.star_ids import canonical_id
 
 pytestmark = pytest.mark.filterwarnings("error")
 STARS = ["TIC 261136679", "TIC 25155310", "TIC 7"]
@@ -181,7 +182,7 @@ def test_a_planets_radius_is_not_the_stars():
 def test_files_named_by_path_match_their_own_star_only():
     files = ["data/A/lc.csv", "data\\B\\lc.csv", "./data/other.csv"]
     catalog = Catalog.read({"file": files, "teff": [4000, 5000, 6000]})
-    ids = ["A/lc", "B/lc", "home/data/B/lc", "other", "C/lc", "lc"]
+    ids = ["A/lc", "B/lc", "home/data/B/lc.csv", "other", "C/lc", "lc"]
     assert catalog.lookup(ids)["teff"] == pytest.approx([4000, 5000, 5000, 6000, np.nan, np.nan], nan_ok=True)
     assert catalog.ids() == ["A/lc", "B/lc", "other"]
     assert not Catalog.read({"file": ["lc.csv"], "teff": [4000]}).contains(["A/lc"])[0]

@@ -74,7 +74,7 @@ LAYOUTS = {
     "totals": f"{PLAIN}Total,12345678\n",
     "reversed rows": HEADER + "\n" + "".join(LINES[::-1]),
     "rows twice": PLAIN + BODY,
-    "time and flux as rows": "\n".join(" ".join(map(str, row)) for row in (TIME_D, COUNTS)),
+    "time and flux as rows": "# mine\n" + "\n".join(" ".join(map(str, row)) for row in (TIME_D, COUNTS)),
     "commented header in capitals": savetxt(header="T FCOR"),
 }
 
@@ -110,6 +110,7 @@ COLUMNS = [
     {"time": TIME_D, "flux [ppt]": PPM / 1e3},
     {"time": TIME_D, "flux (%)": 100 * RELATIVE},
     {"time": TIME_D, "flux": PPM},
+    {"time": TIME_D, "rel_flux_T1": 3.2 * RELATIVE},
     {"time": TIME_D, "flux": RELATIVE - 1},
     {"time": TIME_D, "flux": 1e6 * RELATIVE},
     {"Time (BJD - 2457000)": TIME_D, "Normalized PDCSAP_FLUX": RELATIVE},

@@ -67,6 +67,12 @@ def test_an_impossible_scatter_is_refused_whatever_the_label(save):
         read(save(csv_text({"time": TIME_D, "flux_ppm": PPM / 1e6})))
 
 
+def test_a_magnitude_settles_that_a_faint_stars_flux_is_a_fraction():
+    with pytest.raises(InputError, match="relative or percent"):
+        LightCurve(TIME_D, PPM / 1e5)
+    assert LightCurve(TIME_D, PPM / 1e5, mag=14).meta.flux_unit == "relative"
+
+
 def test_errors_left_in_counts_are_unknown():
     assert np.isnan(LightCurve(TIME_D, RELATIVE, 3.6).error_ppm)
 

@@ -16,7 +16,7 @@ def star_flux(choice: Choice, columns: Columns) -> tuple[str, Floats]:
     """How the flux was made from the columns, and the flux."""
     name, flux = choice.flux, columns[choice.flux]
     if choice.trends:
-        return _k2sc(name, flux, *choice.trends, columns)
+        return _k2sc(name, flux, choice.trends, columns)
     # eleanor's PCA can lose the star's level, and with it the scale of every amplitude. Others leave a column blank.
     if choice.spare and level(flux) <= 0.5 * max(level(columns[choice.spare]), 0):
         name, flux = choice.spare, columns[choice.spare]
@@ -25,14 +25,15 @@ def star_flux(choice: Choice, columns: Columns) -> tuple[str, Floats]:
     return name, flux
 
 
-def _k2sc(name: str, flux: Floats, star: str, roll: str, columns: Columns) -> tuple[str, Floats]:
+def _k2sc(name: str, flux: Floats, trends: tuple[str, ...], columns: Columns) -> tuple[str, Floats]:
     """The archive's flux is what remains without both trends; the k2sc command's still has both.
 
     The two have the same columns, and copies lose their headers, so the values must tell.
     """
+    star, roll = trends
     if not 0.5 * level(flux) < level(columns[star]) < 2 * level(flux):  # the user has made another flux of it
         return name, flux
-    own, rolling = (columns[trend] - level(columns[trend]) for trend in (star, roll))
+    own, rolling = (columns[trend] - level(columns[trend]) for trend in trends)
     if _scatter(flux - own - rolling) < _scatter(flux):
         return f"{name}-{roll}+median({roll})", flux - rolling
     return f"{name}+{star}-median({star})", flux + own

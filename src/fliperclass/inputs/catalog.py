@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fliperclass.classes import CLASSES, KEPLER_GROUPS
 from fliperclass.errors import InputError, UsageError
-from fliperclass.inputs.catalog_ids import BARE, NAMES, by_endings, endings, join_id, parse_ids, split_id
+from fliperclass.inputs.catalog_ids import BARE, NAMES, by_endings, endings, id_of_name, join_id, parse_ids, split_id
 from fliperclass.inputs.ids import file_name
 from fliperclass.inputs.names import ID_COLUMNS, VALUE_COLUMNS, keyed, parse
 from fliperclass.inputs.tables import Table, as_table
@@ -88,7 +88,7 @@ class Catalog:
     def _locate(self, star_id: str) -> tuple[_Stars, int] | None:
         catalogue, key = split_id(star_id)
         if catalogue == NAMES:
-            catalogue, key = split_id(canonical_id(star_id))
+            catalogue, key = split_id(id_of_name(star_id))
         number = self._number_of(key) if isinstance(key, str) else key
         found = self._search(catalogue, number)
         if found is None and catalogue == BARE:  # a file named 123.csv, and a column named tic
@@ -249,7 +249,7 @@ def _label(cell: str) -> str:
 
 
 def _merge(columns: dict[str, bytearray], main: bool, name: str, catalogue: str, names: dict[str, int]) -> _Stars:
-    """One row a star. Where a star's rows disagree, the value is missing: either might be the wrong one."""
+    """One row per star. Where a star's rows disagree, the value is missing: either might be the wrong one."""
     numbers = np.frombuffer(columns.pop(""), np.int64)
     order = np.argsort(numbers)
     numbers.sort()

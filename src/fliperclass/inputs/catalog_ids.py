@@ -102,6 +102,11 @@ def _canonical(cell: str) -> str:
             return whole[1] or re.sub(r"\D", "", whole[2])
         if _ROUNDED.fullmatch(cell):
             return _unrounded(cell)
+    return id_of_name(cell)
+
+
+def id_of_name(cell: str) -> str:
+    """As `canonical_id`, but a file's name loses its suffixes, and keeps its folders unless it is an id."""
     star_id = canonical_id(cell)
     if "." not in cell or is_mission_id(star_id) or not _FILE.fullmatch(cell):
         return star_id

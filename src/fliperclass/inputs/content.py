@@ -66,7 +66,7 @@ class Content:
     def _unpack(self) -> None:
         """A small file is unpacked and held. A large one is measured first, so that refusing it takes no memory."""
         if self._held is not None and self.start.startswith(_GZIP):
-            with suppress(isal_zlib.error):  # one call takes half the time of a stream
+            with suppress(*_DAMAGE):  # one call takes half the time of a stream
                 unpacker = isal_zlib.decompressobj(31)
                 whole = unpacker.decompress(self._held, _HELD_BYTES)
                 if unpacker.eof and not unpacker.unused_data:

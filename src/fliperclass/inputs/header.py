@@ -32,7 +32,7 @@ KEYWORDS = (*PRODUCT_KEYWORDS, "ORIGIN", "TIMEUNIT", "BJDREFI", "BJDREFF")
 def number(header: Header, keys: tuple[str, ...], limits: tuple[float, float] = _ANY) -> float:
     """The first of these keywords that holds a number within the limits; NaN if there is none."""
     for key in keys:
-        value = header.get(key)
+        value: Any = header.get(key)
         if value is not None:
             try:
                 value = value if type(value) is float else float(getattr(value, "value", value))

@@ -95,7 +95,7 @@ def _samples(table: Table, choice: Choice, columns: Columns, options: ReadOption
     samples.flux_unit = labels.flux_unit(table.label(choice.flux))
     samples.users_flux_unit = options.flux_unit if options.flux_unit in FLUX_UNITS else None
     samples.sectors = _sectors(table, choice)
-    samples.named_flux = names.parse(choice.flux).role == "flux"
+    samples.naming = names.naming(choice.flux)
     if choice.error and (product or labels.flux_unit(table.label(choice.error)) in (None, samples.flux_unit)):
         samples.error = columns[choice.error]
     if product is not None:

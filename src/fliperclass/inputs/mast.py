@@ -22,7 +22,7 @@ from fliperclass.lightcurve import LightCurve
 
 _TARGET_NAMES = {"TIC": "{}", "KIC": "kplr{:09}", "EPIC": "ktwo{:09}"}  # a padded TIC number finds nothing
 _PROVENANCES = {"TIC": ["SPOC", "TESS-SPOC", "QLP"], "KIC": ["Kepler"], "EPIC": ["K2", "EVEREST", "K2SFF"]}
-_OBSERVATIONS_A_REQUEST = 500
+_OBSERVATIONS_PER_REQUEST = 500
 
 # Best first. The group is the sector or campaign, or for Kepler the time stamp that all of a quarter's files share.
 # Kepler's and K2's short cadence is a group of its own, as it may cover only a part of the time.
@@ -102,9 +102,9 @@ def _products(portal: Portal, catalogue: str, star: int) -> list[dict[str, Any]]
     ids = [str(row.get("obsid")) for row in portal.rows("Mast.Caom.Filtered", query)]
     return [
         product
-        for start in range(0, len(ids), _OBSERVATIONS_A_REQUEST)
+        for start in range(0, len(ids), _OBSERVATIONS_PER_REQUEST)
         for product in portal.rows(
-            "Mast.Caom.Products", {"obsid": ",".join(ids[start : start + _OBSERVATIONS_A_REQUEST])}
+            "Mast.Caom.Products", {"obsid": ",".join(ids[start : start + _OBSERVATIONS_PER_REQUEST])}
         )
     ]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from fliperclass.lightcurve.fluxes import Naming
 from fliperclass.lightcurve.labels import FLUX_WORDS, TIME_WORDS, flux_unit, meanings, time_unit, words_of
 
 
@@ -16,6 +17,7 @@ _TIME = _set("time times t bjd btjd bkjd jd hjd mjd tjd bmjd rjd date datetime t
 _BESIDE_TIME = _TIME | set(TIME_WORDS) | _set("tdb utc tt mid tmid bin center start obs barycentric in tess kepler ms")
 _FLUX = _set("flux fluxes whiteflux relflux normflux brightness intensity")
 _BESIDE_FLUX = set(FLUX_WORDS) | _set("f rel relative norm normalized normalised delta diff in tess kepler e s per")
+_LINEAR = _set("rel relative relflux norm normalized normalised normflux sap pdcsap whiteflux")
 _CORRECTED = _set("pdcsap pdc corrected corr cor")
 _ERROR = _set("err errs error errors sigma sig unc uncertainty std rms magerr fluxerr ferr merr eflux emag")
 _NOT_FLUX = _set(
@@ -98,6 +100,11 @@ def _role(words: frozenset[str]) -> tuple[str, int]:
     if words <= _BESIDE_FLUX and (words == {"f"} or words & set(FLUX_WORDS)):
         return "flux", 4
     return "", 0
+
+
+def naming(name: str) -> Naming:
+    parsed = parse(name)
+    return "other" if parsed.role != "flux" else "linear" if parsed.words & _LINEAR else "flux"
 
 
 def keyed(names: Sequence[str]) -> dict[str, str]:

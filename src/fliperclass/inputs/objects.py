@@ -20,7 +20,7 @@ def as_data(given: Any, options: ReadOptions = NO_OPTIONS) -> LightCurve | Spect
         return from_table(given, options)
     if hasattr(given, "frequency") and hasattr(given, "power"):
         return from_table({"frequency": given.frequency, "power": given.power}, options, getattr(given, "meta", {}))
-    if isinstance(given, np.ndarray) and given.ndim == 2 and len(given) > 3:  # a row a point, as `loadtxt` gives
+    if isinstance(given, np.ndarray) and given.ndim == 2 and len(given) > 3:  # one row per point, as `loadtxt` gives
         given = given.T
     if getattr(getattr(given, "index", None), "name", None) and _is_column(given):  # a pandas series
         return from_table(given.to_frame(given.name or "flux"), options)

@@ -1,4 +1,4 @@
-"""The archives' products: which columns to read, and which points to trust. One row a product."""
+"""The archives' products: which columns to read, and which points to trust. One row per product."""
 
 from dataclasses import dataclass
 

@@ -96,7 +96,8 @@ def _best_first(curves: list[LightCurve]) -> list[LightCurve]:
 
 def _is_undated(curve: LightCurve) -> bool:
     """Times that start near zero, or are centred on it, say nothing of when the star was observed."""
-    return curve.meta.product not in RANKS and curve.time_d[0] < _LATEST_START_D and curve.time_d[-1] > 0
+    may_be_true = curve.meta.mission == "K2" and curve.meta.product in RANKS  # its campaign 3 spans the TESS epoch
+    return not may_be_true and curve.time_d[0] < _LATEST_START_D and curve.time_d[-1] > 0
 
 
 def _overlap(first: LightCurve, second: LightCurve) -> bool:

@@ -1,6 +1,7 @@
 """Fluxes to ppm, and which unit they can be in where nothing states it."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
@@ -26,14 +27,20 @@ _NOISIEST_PPM = 1e5
 # noise is a smaller number than this in e-/s, and a larger one in ppm. TESS's sky and jitter add to both.
 _COUNTS_OR_PPM = {"TESS": 40.0, "": 28.0}
 _LEAST_COUNTS = 0.1  # e-/s: the sky's own noise
+# How far the noise may lie from what the magnitude implies. Neighbours in the aperture can lower it much.
+_ASSUMED_LEEWAY, _STATED_LEEWAY = (0.2, 30.0), (0.02, math.inf)
+_ADD_IT_BACK = ": if its level was subtracted, add it back; if it was divided out too, give --flux-unit"
+
+# What a column's name implies. One that is called just "flux" is also where lightkurve keeps magnitudes.
+Naming = Literal["linear", "flux", "other"]
 
 
 class UnitError(InputError):
     """The values cannot be in the unit in which they were read."""
 
 
-def infer_unit(flux: Floats, error: float, cadence_s: float, mission: str, named_flux: bool) -> str:
-    """The one believable unit. `named_flux` says that the column is called flux, or the like."""
+def infer_unit(flux: Floats, error: float, cadence_s: float, meta: Metadata, name: Naming) -> str:
+    """The one believable unit."""
     centre, mean = median(flux), float(flux.sum()) / len(flux)
     offsets = flux - mean
     spread = math.sqrt(offsets @ offsets / len(flux))
@@ -45,14 +52,15 @@ def infer_unit(flux: Floats, error: float, cadence_s: float, mission: str, named
             "give the flux as it was before, or --flux-unit if that is chance"
         )
     if abs(centre) < spread and np.count_nonzero(flux < 0) > 0.02 * len(flux):
-        units = _units_about_zero(flux, error, spread, cadence_s, mission, named_flux)
+        units = _units_about_zero(flux, error, spread, cadence_s, meta, name != "other")
         if units in (["ppm"], ["relative"]) and min(abs(centre), abs(mean)) < 0.5 * spread:
             return units[0]
         raise InputError(_which_unit(units, spread))
     if centre <= 0:
         raise InputError(_unstated(centre, "mag, if they are magnitudes; counts must be above zero"))
     brightest, faintest = _APPARENT_MAGS
-    if centre < faintest and (centre > brightest if named_flux else not NORMALISED[0] < centre < NORMALISED[1]):
+    could_be_mag = {"linear": False, "flux": centre > brightest, "other": not NORMALISED[0] < centre < NORMALISED[1]}
+    if centre < faintest and could_be_mag[name]:
         raise InputError(_unstated(centre, "counts or mag"))
     return "counts"
 
@@ -62,13 +70,15 @@ def _unstated(centre: float, hint: str) -> str:
 
 
 def _units_about_zero(
-    flux: Floats, error: float, spread: float, cadence_s: float, mission: str, named_flux: bool
+    flux: Floats, error: float, spread: float, cadence_s: float, meta: Metadata, named_flux: bool
 ) -> list[str]:
     """A unit is ruled out if it makes the flux negative, or the noise or the errors unlike any telescope's."""
     if error > 30 * spread:  # the errors are still in counts
         return []
     noise = min(white_noise(flux), error if error > 0 else math.inf) * math.sqrt(cadence_s / 1800)
-    quietest, lowest = _QUIETEST_PPM.get(mission, _QUIETEST_PPM[""]), quantile(flux, 0.002)
+    mission = "TESS" if meta.mission == "TESS" else ""
+    quietest = np.fmax(_QUIETEST_PPM[mission], _ASSUMED_LEEWAY[0] * expected_noise_ppm(meta.mission, meta.mag, 1800))
+    lowest = quantile(flux, 0.002)
     units = [
         unit
         for unit, ppm in PPM_IN.items()
@@ -76,7 +86,7 @@ def _units_about_zero(
     ]
     if not named_flux:  # magnitudes are of about the same size, but upside down
         units += [alike for unit, alike in (("relative", "mag"), ("ppt", "mmag")) if unit in units]
-    if _LEAST_COUNTS < noise < _COUNTS_OR_PPM.get(mission, _COUNTS_OR_PPM[""]) or _has_steps_of_bright_counts(flux):
+    if _LEAST_COUNTS < noise < _COUNTS_OR_PPM[mission] or _has_steps_of_bright_counts(flux):
         units.append("counts")
     return units
 
@@ -116,9 +126,6 @@ def to_ppm(flux: Floats, unit: str) -> float:
     return scale
 
 
-_ADD_IT_BACK = ": if its level was subtracted, add it back; if it was divided out too, give --flux-unit"
-
-
 @kernel
 def rescale(flux: Floats, centre: float, scale: float) -> float:
     """In place. Returns the share of the points that end below -100%."""
@@ -148,7 +155,7 @@ def check_noise(flux_ppm: Floats, cadence_s: float, meta: Metadata) -> None:
     if math.isnan(expected_ppm):
         return
     noise_ppm = white_noise(flux_ppm) if meta.unit_assumed else float(flux_ppm.std())
-    least, most = (0.2, 30.0) if meta.unit_assumed else (0.02, math.inf)
+    least, most = _ASSUMED_LEEWAY if meta.unit_assumed else _STATED_LEEWAY
     if noise_ppm > 0 and not least < noise_ppm / expected_ppm < most:
         raise InputError(
             f"scatters by {noise_ppm:.3g} ppm if read as {meta.flux_unit}, but a star of magnitude {meta.mag:.1f} has "

@@ -38,7 +38,7 @@ class Samples:
     origin_jd: float | None = None
     flux_unit: str | None = None  # by the column's label or its format
     users_flux_unit: str | None = None  # counts where the other is missing, or cannot be right
-    named_flux: bool = True
+    naming: fluxes.Naming = "flux"
     quality: Column | None = None
     mask: int = 0
     sectors: Integers | None = None
@@ -74,7 +74,7 @@ def _checked(samples: Samples, meta: Metadata) -> Points:
     cadence_s = step_d * SECONDS_PER_DAY
 
     unit, error = samples.flux_unit or samples.users_flux_unit, _typical_error(samples.error, rows)
-    meta.flux_unit = unit or fluxes.infer_unit(flux, error, cadence_s, meta.mission, samples.named_flux)
+    meta.flux_unit = unit or fluxes.infer_unit(flux, error, cadence_s, meta, samples.naming)
     meta.unit_assumed = unit is None and meta.flux_unit != "counts"
     visits = [slice(None)]
     if not samples.from_archive and meta.flux_unit not in fluxes.PPM_IN:
@@ -121,7 +121,7 @@ def _copy_good(
             last = time[row]
             kept[0, count], kept[1, count], kept[2, count], rows[count] = last, flux[row], raw[row], row
             count += np.uint64(1)
-    return np.int64(count), rising, has_raw
+    return int(np.int64(count)), rising, has_raw
 
 
 def _good_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers, bool]:

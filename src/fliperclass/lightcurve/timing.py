@@ -1,4 +1,4 @@
-"""Mending a table's times. Left as they are, each of these faults turns slow variation into false fast peaks."""
+"""Mending a table's times. Left as they are, each of these flaws turns slow variation into false fast peaks."""
 
 from itertools import pairwise
 from math import remainder
@@ -11,7 +11,7 @@ from fliperclass.lightcurve.statistics import quantile, sample, typical_step
 from fliperclass.missions import CADENCES_S, mission_with
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers, Mask
 
-FEWEST_POINTS_A_RUN = 100
+FEWEST_POINTS_PER_RUN = 100
 _MOST_RUNS = 500  # a hundred sectors, each from five pipelines
 _LARGEST_CLUSTER = 4  # more points close together are a faster cadence
 _STRICT = 0.01  # of a step
@@ -42,7 +42,7 @@ def without_overlaps(time: Floats) -> Mask | None:
     The shorter cadence wins, then the earlier in the table. None if there is nothing to drop.
     """
     edges = [0, *(np.flatnonzero(np.diff(time) < 0) + 1), len(time)]
-    runs = [slice(*ends) for ends in pairwise(edges) if ends[1] - ends[0] >= FEWEST_POINTS_A_RUN]
+    runs = [slice(*ends) for ends in pairwise(edges) if ends[1] - ends[0] >= FEWEST_POINTS_PER_RUN]
     if not 1 < len(runs) <= _MOST_RUNS:
         return None
     runs.sort(key=lambda run: round(3 * np.log(typical_step(time[run]) or 1e-300)))
@@ -51,7 +51,7 @@ def without_overlaps(time: Floats) -> Mask | None:
         distance = _distance(time[run], taken)
         covered = distance < typical_step(time[run])
         # At the very same times, rows are repeats or other stars, and `moments` tells which.
-        if covered.sum() >= FEWEST_POINTS_A_RUN and np.mean(distance[covered] == 0) < 0.5:
+        if covered.sum() >= FEWEST_POINTS_PER_RUN and np.mean(distance[covered] == 0) < 0.5:
             keep[run] = ~_with_scraps(covered)
         taken = np.sort(np.append(taken, time[run][keep[run]]), kind="stable")
     return None if keep.all() else keep
@@ -66,7 +66,7 @@ def _distance(time: Floats, others: Floats) -> Floats:
 def _with_scraps(covered: Mask) -> Mask:
     """The covered points, and the scraps beside them: those are at another level, or were masked for a reason."""
     stretch = np.cumsum(covered)
-    return covered | (np.bincount(stretch, ~covered)[stretch] < max(FEWEST_POINTS_A_RUN, 0.2 * covered.sum()))
+    return covered | (np.bincount(stretch, ~covered)[stretch] < max(FEWEST_POINTS_PER_RUN, 0.2 * covered.sum()))
 
 
 def moments(time: Floats, flux: Floats) -> Integers:
@@ -86,7 +86,7 @@ def moments(time: Floats, flux: Floats) -> Integers:
 
 def _clustered(steps: Floats) -> Mask:
     """The steps within pairs, or slightly larger clusters, of points that all but coincide."""
-    if len(steps) < FEWEST_POINTS_A_RUN:
+    if len(steps) < FEWEST_POINTS_PER_RUN:
         return np.zeros(len(steps), np.bool_)
     usual = float(np.quantile(steps, 0.8))
     near = steps < 0.1 * usual
@@ -109,7 +109,7 @@ def is_crowded(time: Floats) -> bool:
 def is_folded(time: Floats) -> bool:
     """Whether times are phases: they fill a range about zero, or from 0 to 1, and keep no cadence."""
     first, last, points = float(time.min()), float(time.max()), len(time)
-    if points < FEWEST_POINTS_A_RUN or not (
+    if points < FEWEST_POINTS_PER_RUN or not (
         abs(first + last) < 0.01 * last or (0 <= first < 0.01 and 0.99 < last <= 1)
     ):
         return False
@@ -123,7 +123,7 @@ def is_folded(time: Floats) -> bool:
 def intruders(time: Floats) -> Mask:
     """Points between those of a strict cadence: a slower product of the same days, sorted in among them."""
     step = typical_step(time)
-    if len(time) < FEWEST_POINTS_A_RUN or not _is_strict(np.diff(time), step):
+    if len(time) < FEWEST_POINTS_PER_RUN or not _is_strict(np.diff(time), step):
         return np.zeros(len(time), np.bool_)
     in_step = np.minimum(_distance(time - step, time), _distance(time + step, time)) < _STRICT * step
     return ~in_step & (_distance(time, time[in_step]) < 0.9 * step)
@@ -134,7 +134,7 @@ def unrounded(time_d: Floats, step_d: float) -> Floats:
 
     The beat of the rounding against the cadence is a strict period, at which any slow signal gets an alias.
     """
-    if len(time_d) < FEWEST_POINTS_A_RUN:
+    if len(time_d) < FEWEST_POINTS_PER_RUN:
         return time_d
     digit_d, bin_d = _grain_d(time_d), _bin_width_d(time_d, step_d)
     if (grain_d := max(digit_d, bin_d)) < 0.05 * step_d:
@@ -163,7 +163,7 @@ def _on_cadence(time_d: Floats, grain_d: float, binned: bool) -> Floats:
     if len(time_d) < len(_PHASE_WINDOW):
         return time_d
     ticks = np.rint((time_d - time_d[0]) / grain_d).astype(np.int64)
-    rate = _points_a_tick(ticks)
+    rate = _points_per_tick(ticks)
     if binned and not mission_with(grain_d / rate * SECONDS_PER_DAY):  # regular gaps look the same but for this
         return time_d
     turns = np.exp(2j * np.pi * rate * ticks)
@@ -186,7 +186,7 @@ def _grain_d(time_d: Floats) -> float:
     return 0.0
 
 
-def _points_a_tick(ticks: Integers) -> float:
+def _points_per_tick(ticks: Integers) -> float:
     """The peak of the spectral window near the rate that neighbours suggest. Its mirror lies across one half."""
     steps = np.diff(ticks)
     rough = 1 / steps[steps < np.quantile(steps, 0.2) + 1.5].mean()

@@ -8,7 +8,7 @@ from fliperclass.lightcurve.statistics import median, sample
 from fliperclass.units import Floats, Integers
 
 SHORTEST_BREAK_D, LONGEST_BREAK_D = 0.5, 13.7  # between two sectors or quarters, and within one
-FEWEST_POINTS_A_VISIT = 100
+FEWEST_POINTS_PER_VISIT = 100
 _BLOCKS = 4
 
 
@@ -19,10 +19,12 @@ def split_visits(time_d: Floats, flux: Floats, sectors: Integers | None) -> list
         return [slice(None)]
     named = np.zeros(len(steps_d), np.bool_) if sectors is None else np.diff(sectors) != 0
     edges = [0, *(np.flatnonzero(named | (steps_d > SHORTEST_BREAK_D)) + 1), len(time_d)]
-    if len(edges) - 2 > len(time_d) / FEWEST_POINTS_A_VISIT:  # nights from the ground, whose levels are the star's own
+    if (
+        len(edges) - 2 > len(time_d) / FEWEST_POINTS_PER_VISIT
+    ):  # nights from the ground, whose levels are the star's own
         return [slice(None)]
     starts = {edge for edge in edges[1:-1] if named[edge - 1] or steps_d[edge - 1] > LONGEST_BREAK_D}
-    long = [slice(*ends) for ends in pairwise(edges) if ends[1] - ends[0] >= FEWEST_POINTS_A_VISIT]
+    long = [slice(*ends) for ends in pairwise(edges) if ends[1] - ends[0] >= FEWEST_POINTS_PER_VISIT]
     for before, after in pairwise(long):
         between = [edge for edge in edges if before.stop <= edge <= after.start]  # several, if scraps lie there
         if starts.isdisjoint(between) and _leaps(time_d, flux, before, after):

@@ -33,9 +33,6 @@ class StarData:
     notes: list[str] = field(default_factory=list)  # one for each sound file that was left out, such as a copy
 
 
-Star = StarData
-
-
 def expected_id(source: Source) -> str | None:
     """The mission id that is known without reading anything."""
     if source.given is None:

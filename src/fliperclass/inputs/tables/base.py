@@ -46,7 +46,7 @@ class Table(ABC):
         return f"{name} ({unit})" if unit else name
 
     def flags(self) -> Any:
-        """One flag a row, where the file keeps them apart from its table."""
+        """One flag per row, where the file keeps them apart from its table."""
         return None
 
     def close(self) -> None:  # noqa: B027

@@ -11,7 +11,7 @@ from fliperclass.inputs.names import INDEX, is_known, is_unit, parse
 from fliperclass.inputs.tables import notes
 from fliperclass.inputs.tables.cells import is_number
 
-COMMENT_MARKS = ("#", "%", "!", "//", "\\", "```")
+COMMENT_MARKS = ("#", "%", "!", "//", "\\")
 SPACE = " "  # as a delimiter, any run of blanks
 LONGEST_LINE = 1 << 16
 _DELIMITERS = "\t;|,"

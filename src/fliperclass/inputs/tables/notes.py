@@ -16,7 +16,7 @@ def keywords(comments: str) -> dict[str, str]:
 
 
 def listed_names(comments: str, width: int) -> list[str] | None:
-    """KASOC describes a column a line; VStar lists them after `FIELDS=`."""
+    """KASOC describes one column per line; VStar lists them after `FIELDS=`."""
     numbered = {int(position): name.strip() for position, name in _NUMBERED.findall(comments)}
     if len(numbered) == width:
         return [numbered[position] for position in sorted(numbered)]

@@ -25,7 +25,7 @@ from fliperclass.inputs.tables.numeric import plain_numbers
 _BLOCK_CHARS = 1 << 19  # holds any header, and repays a call of Arrow's reader
 _NUMERIC_CHARS = 1 << 16  # with its cells, it stays in the processor's cache
 _TIDIED_CHARS = 1 << 13
-_LINE_OF_NUMBERS = re.compile(r"[-+.\deE,; \tna]{1000}")
+_LINE_OF_NUMBERS = re.compile(r"(?:#.*\n)*+[-+.\deE,; \tna]{1000}")
 
 
 def open_text(content: Content) -> Table:
@@ -176,7 +176,8 @@ def _end_of_rows(block: str) -> int:
 
 def _rows_as_columns(text: str) -> str:
     """`numpy.savetxt(name, (time, flux))` writes one line of times and one of fluxes."""
-    rows = [re.split(r"[,;\s]+", line.strip(", \t")) for line in text.split("\n", 5) if line.strip()]
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    rows = [re.split(r"[,;\s]+", line.strip(", \t")) for line in lines[:4]]
     if len(rows) > 3 or len(set(map(len, rows))) > 1:
         return text
     return "\n".join(map(",".join, zip(*rows, strict=True)))
