@@ -147,8 +147,8 @@ def test_quick_ticks_stand_where_matplotlibs_own_do():
 
     quick, usual = ink(False), ink(True)
     assert quick.sum() == pytest.approx(usual.sum(), rel=0.2)
-    assert not (quick & ~binary_dilation(usual, iterations=5)).any()
-    assert not (usual & ~binary_dilation(quick, iterations=5)).any()
+    assert not (quick & ~binary_dilation(usual, np.ones((9, 9)))).any()
+    assert not (usual & ~binary_dilation(quick, np.ones((9, 9)))).any()
 
 
 def test_a_temperature_is_taken_for_one_star_only(tmp_path):

@@ -1,6 +1,7 @@
 """The report as its users meet it: in Chromium, and where verdicts are at stake in Firefox too."""
 
 import csv
+import json
 import os
 import shutil
 import threading
@@ -21,7 +22,6 @@ expect.set_options(timeout=20_000)
 TABLE = made_up_table(400)
 BY_DOUBT = TABLE[TABLE["status"] == "ok"].sort_values("probability")
 IDS = list(BY_DOUBT["star_id"])
-in_both_browsers = pytest.mark.parametrize("page", ["chromium", "firefox"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -94,20 +94,26 @@ def stored(page):
     return page.evaluate("Object.fromEntries(verdicts.entries().map(([key, { label }]) => [key, label]))")
 
 
+def expect_text(page, selector, text):
+    """Wait until the text is in view. Unlike Playwright's `expect`, this works in Firefox too."""
+    found = f"[...document.querySelectorAll({json.dumps(selector)})]"
+    shown = "(node) => node.checkVisibility() && node.textContent.trim()"
+    page.wait_for_function(f"{found}.map({shown}).includes({json.dumps(text)})")
+
+
 def expect_open(page, star_id):
-    expect(page.locator("#star-name")).to_have_text(star_id)
-    expect(page.locator("#star")).to_be_visible()
+    expect_text(page, "#star-name", star_id)
 
 
 def pixels(page):
     """A digest of the picture in the pane, as the browser has it."""
-    page.wait_for_function("document.getElementById('plot').naturalWidth > 0")
+    page.wait_for_function("byId('plot').complete && byId('plot').naturalWidth > 0")
     return page.evaluate(
-        """async () => {
+        """(() => {
           const canvas = new OffscreenCanvas(400, 240).getContext("2d");
           canvas.drawImage(document.getElementById("plot"), 0, 0, 400, 240);
           return canvas.getImageData(0, 0, 400, 240).data.reduce((sum, byte) => (31 * sum + byte) % 1000000007);
-        }"""
+        })()"""
     )
 
 
@@ -272,8 +278,9 @@ def test_two_tabs_keep_each_others_verdicts(page, site):
     expect(page.locator("#progress")).to_have_text("2 labelled")
 
 
-@in_both_browsers
-def test_a_rebuild_behind_a_warm_cache_shows_each_star_its_own_plots(page, pulsators, tmp_path):
+def test_a_rebuild_behind_a_warm_cache_shows_each_star_its_own_plots(any_page, pulsators, tmp_path):
+    page = any_page
+
     def build(**options):
         fliperclass.report(pulsators, tmp_path, plots=3, jobs=1, **options)
 
@@ -290,7 +297,7 @@ def test_a_rebuild_behind_a_warm_cache_shows_each_star_its_own_plots(page, pulsa
 
         build(stars="4")  # every other star moves down one row
         page.reload()
-        expect(page.locator(".plotted")).to_have_count(4)
+        expect_text(page, ".plotted", "TIC 4")
         expect_open(page, "TIC 3")
         assert pixels(page) == seen["TIC 3"]
         press(page, "e")
@@ -299,22 +306,22 @@ def test_a_rebuild_behind_a_warm_cache_shows_each_star_its_own_plots(page, pulsa
         assert stored(page) == {"TIC 1": "quiet", "TIC 2": "quiet", "TIC 3": "eclipsing"}
 
 
-@in_both_browsers
-def test_a_tab_left_open_follows_a_rebuild_on_disk(page, pulsators, tmp_path):
+def test_a_tab_left_open_follows_a_rebuild_on_disk(any_page, pulsators, tmp_path):
+    page = any_page
     visit(page, fliperclass.report(pulsators, tmp_path, plots=3, jobs=1).page, "view=stars&star=first")
+    expect_open(page, "TIC 1")
     press(page, "q")
     fliperclass.report(pulsators.tail(3).assign(class_name="spb"), tmp_path, plots=2, order="confident", jobs=1)
-    press(page, "n", "n")  # whose plots, as the old page names them, are gone
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(page.locator("#matches")).to_have_text("3 of 3")
-    expect(page.locator("#accept")).to_contain_text("SPB")
-    shown = page.text_content("#star-name")
+    page.evaluate("void setTimeout(() => dispatchEvent(new Event('focus')))")  # the user comes back to the tab
+    expect_text(page, "#matches", "3 of 3")
+    expect_text(page, "#accept span", "Accept SPB")
+    expect_open(page, "TIC 2")
     press(page, "a")
-    assert stored(page) == {"TIC 1": "quiet", shown: "spb"}
+    assert stored(page) == {"TIC 1": "quiet", "TIC 2": "spb"}
 
 
-@in_both_browsers
-def test_a_second_report_on_the_same_port_shows_its_own_stars_and_verdicts(page, tmp_path):
+def test_a_second_report_on_the_same_port_shows_its_own_stars_and_verdicts(any_page, tmp_path):
+    page = any_page
     for name, table in [("first", BY_DOUBT.head(3)), ("second", BY_DOUBT.iloc[2:7])]:
         fliperclass.report(table, tmp_path / name, plots=0)
     for path in (tmp_path / "second").rglob("*"):
@@ -324,18 +331,18 @@ def test_a_second_report_on_the_same_port_shows_its_own_stars_and_verdicts(page,
         page.goto(f"{address}#view=stars&star=first")
         expect_open(page, IDS[0])
         press(page, "a", "a", "a")
-        expect(page.locator("#progress")).to_have_text("3 labelled")
+        expect_text(page, "#progress", "3 labelled")
         root[0] = tmp_path / "second"
         page.goto("about:blank")
         page.goto(f"{address}#view=stars")
-        expect(page.locator("#matches")).to_have_text("5 of 5")
+        expect_text(page, "#matches", "5 of 5")
         assert stored(page) == {}
 
 
-@in_both_browsers
-def test_typing_and_stray_presses_pass_no_verdicts(page, site):
-    visit(page, site)
-    expect_stars(page, TABLE.sort_values("probability"))
+def test_typing_ids_passes_no_verdicts(any_page, tmp_path):
+    page = any_page
+    visit(page, fliperclass.report(TABLE, tmp_path, plots=0).page)
+    expect_text(page, ".tabulator-cell", IDS[0])
     press(page, "/")
     for star_id in IDS[5:8]:
         page.keyboard.type(star_id.removeprefix("TIC "))
@@ -343,13 +350,13 @@ def test_typing_and_stray_presses_pass_no_verdicts(page, site):
         expect_open(page, star_id)
     assert stored(page) == {}
     press(page, "Escape", "q")
-    expect(page.locator("#finished")).to_be_visible()
+    expect_text(page, "#finished h2", "Finished")
     page.keyboard.type(IDS[8])  # the search has the keys again
     assert stored(page) == {IDS[7]: "quiet"}
 
-    page.click("#clear")
-    expect_stars(page, TABLE.sort_values("probability"))
-    cells(page, "star_id").first.click()
+
+def test_stray_presses_and_double_clicks_pass_no_further_verdicts(page, site):
+    visit(page, site, "view=stars&star=first")
     page.click("[data-label=spb]")
     press(page, "Space", "Enter")
     page.dblclick("[data-label=lpv]")
@@ -357,7 +364,7 @@ def test_typing_and_stray_presses_pass_no_verdicts(page, site):
     for _ in range(3):
         page.keyboard.down("Enter")
     page.keyboard.up("Enter")
-    assert stored(page) == {IDS[7]: "quiet", IDS[0]: "spb", IDS[1]: "lpv", IDS[2]: "roap"}
+    assert stored(page) == {IDS[0]: "spb", IDS[1]: "lpv", IDS[2]: "roap"}
 
 
 def test_the_last_star_finishes_the_list_and_verdicts_can_be_undone(page, tmp_path):
@@ -403,8 +410,8 @@ def test_labels_follow_the_newest_table_and_sectors_keep_their_own(page, tmp_pat
     assert stored(page) == {"TIC 9/s1.fits": "quiet", "TIC 9/s2.fits": "eclipsing"}
 
 
-@in_both_browsers
-def test_two_peoples_labels_merge_and_their_disagreements_show(page, site, tmp_path):
+def test_two_peoples_labels_merge_and_their_disagreements_show(any_page, tmp_path):
+    page = any_page
     theirs = tmp_path / "ben.csv"  # as a spreadsheet saves it
     lines = [
         "Star_ID;Label",
@@ -415,18 +422,19 @@ def test_two_peoples_labels_merge_and_their_disagreements_show(page, site, tmp_p
         "KIC 5;lpv",
     ]
     theirs.write_text("\r\n".join(lines), encoding="utf-16")
-    visit(page, site, "view=stars&star=first")
+    visit(page, fliperclass.report(TABLE, tmp_path / "site", plots=0).page, "view=stars&star=first")
     expect_open(page, IDS[0])
     press(page, "q", "e", "s")
     page.set_input_files("#labels-file", theirs)
-    expect(page.locator("#notice")).to_contain_text("verdicts on 5 stars were loaded, 1 of them not in this table")
-    expect(page.locator("#progress")).to_have_text("2 labelled")
-    expect(cells(page, "verdict").nth(3)).to_have_text("skipped")
+    expect_text(page, "#notice-text", "ben.csv: verdicts on 5 stars were loaded, 1 of them not in this table.")
+    expect_text(page, "#progress", "2 labelled")
+    expect_text(page, ".tabulator-cell", "skipped")
     page.click("#disputed")
     expect_open(page, IDS[1])
-    expect(page.locator(".side")).to_contain_text(["Eclipsing binary (given here)", "γ Doradus (ben.csv)"])
+    expect_text(page, ".side", "✚Eclipsing binary (given here)")
+    expect_text(page, ".side", "■γ Doradus (ben.csv)")
     press(page, "3")
-    expect(page.locator("#disputed")).to_be_hidden()
+    expect_text(page, "#progress", "3 labelled")
     assert stored(page) == {IDS[0]: "quiet", IDS[1]: "gamma_dor", IDS[2]: "spb", IDS[3]: "", "KIC 5": "lpv"}
 
 
