@@ -115,12 +115,17 @@ class _QuickAxis(Axis):
 
     def set_tick_params(self, *args: Any, **kwargs: Any) -> None:
         if self.ready:
-            self.quick = False
+            self._make_usual()
             super().set_tick_params(*args, **kwargs)
 
     def get_major_ticks(self, numticks: int | None = None) -> Any:
-        self.quick = False
+        self._make_usual()
         return super().get_major_ticks(numticks)
+
+    def _make_usual(self) -> None:
+        if self.quick:
+            self.quick = False
+            super().set_tick_params(which="both", tick2On=False)
 
     def set_clip_path(self, path: Any, transform: Any = None) -> None:
         Artist.set_clip_path(self, path, transform)  # Axis would make ticks only to clip them

@@ -23,7 +23,7 @@ KIEL_LOOKS = {
     "rgb": Look("Red-giant branch", "#D4670F", "o"),
     "heb": Look("Helium burning", "#1B69A0", "^"),
     "": Look("Other detections", "#3B4252", "s"),
-    ESTIMATED: Look("Estimated from granulation", "#98A2B3", "o"),
+    ESTIMATED: Look("Estimated from granulation", "#667085", "o"),
 }
 
 _OPEN_STAR = """
@@ -90,7 +90,7 @@ def _kiel(points: pd.DataFrame) -> figure:
         if (points["series"] == name).any():
             _scatter(chart, points, name, look, legend_label=look.title, fill_alpha=0 if name == ESTIMATED else 0.7)
     legend = chart.legend[0]
-    legend.update(ncols=2, label_text_font_size="11px", border_line_color=None, padding=0, spacing=0, margin=2)
+    legend.update(ncols=2, label_text_font_size="11px", border_line_color=None, padding=0, spacing=4, margin=2)
     legend.update(items=legend.items[::-1], click_policy="hide", location="center")
     chart.add_layout(legend, "below")
     return chart

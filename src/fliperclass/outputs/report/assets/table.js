@@ -3,7 +3,7 @@
 
 class StarTable {
   static PAGE = 100;
-  static WIDTHS = new Map(Object.entries({ star_id: 130, class_name: 136, verdict: 114, second_class: 136, flags: 160, files: 240, message: 300 }));
+  static WIDTHS = new Map(Object.entries({ star_id: 144, class_name: 136, verdict: 108, second_class: 136, flags: 160, files: 240, message: 300 }));
   rows = new Uint32Array(); // those that pass the filters, in order
   #filters = {};
   #sort = { field: "probability", dir: "asc" };
@@ -106,9 +106,9 @@ class StarTable {
   }
 
   #columns(names) {
-    return ["star_id", "class_name", "probability", "verdict", ...names].map((field) => {
-      const { title, unit, meaning, numeric } = this.stars.columns.get(field) ?? { title: "Verdict" };
-      const heading = unit ? `${title} (${unit})` : title;
+    const flagsLast = [...names].sort((a, b) => (a === "flags") - (b === "flags"));
+    return ["star_id", "class_name", "probability", "verdict", ...flagsLast].map((field) => {
+      const { title, unit, meaning, numeric } = this.stars.columns.get(field) ?? { title: "Verdict", unit: "" };
       const cell = (row) => {
         const failure = field === "flags" && !this.stars.value("class_name", row);
         const plotted = field === "star_id" && REPORT.plots[row]?.file;
@@ -116,10 +116,10 @@ class StarTable {
       };
       return {
         field,
-        titleFormatter: () => Object.assign(element("span", "", heading), { title: meaning ?? "" }),
+        titleFormatter: () => Object.assign(element("span", "", title, element("small", "", unit)), { title: meaning ?? "" }),
         formatter: (component) => cell(component.getData().row),
-        minWidth: StarTable.WIDTHS.get(field) ?? 34 + 6.5 * Math.max(heading.length, 6),
-        widthGrow: StarTable.WIDTHS.has(field) ? 3 : 1,
+        minWidth: StarTable.WIDTHS.get(field) ?? (field === "period" ? 60 : 34) + 7 * Math.max(title.length, unit.length, 5),
+        widthGrow: field === "flags" ? 5 : 1,
         ...(numeric && { hozAlign: "right", headerHozAlign: "right" }),
       };
     });
