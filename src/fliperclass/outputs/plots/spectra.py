@@ -10,7 +10,7 @@ from matplotlib.collections import PolyCollection
 from fliperclass.features.fliper import BAND_END_UHZ
 from fliperclass.outputs.plots.axes import decades, extremes, measured, number, round_ticks
 from fliperclass.outputs.plots.panel import Panel
-from fliperclass.outputs.plots.style import ALERT, GUIDE, INK, MUTED, RAW
+from fliperclass.outputs.plots.style import ALERT, FAINT, GUIDE, INK, MUTED, RAW
 from fliperclass.results.columns import FLIPER_COLUMNS
 from fliperclass.scaling import envelope_fwhm_uhz
 from fliperclass.seismology import Seismic
@@ -49,7 +49,7 @@ class Fit(NamedTuple):
 
     @classmethod
     def of(cls, seismic: Seismic) -> "Fit":
-        stretches = [Stretch(*part) for part in seismic.detection.cleaned]
+        stretches = [Stretch(part.spectrum, part.time_d, part.flux_ppm) for part in seismic.detection.cleaned]
         parts = [
             transformed(even_curve([stretches[k] for k in places], cadence_s), cadence_s)
             if len(places) > 1
@@ -57,6 +57,12 @@ class Fit(NamedTuple):
             for cadence_s, places in seasons(stretches)
         ]
         return cls(seismic, *mean_spectrum(parts))
+
+    @property
+    def band_uhz(self) -> tuple[float, float]:
+        """The frequencies that were fitted."""
+        lows, highs = zip(*(part.band_uhz for part in self.seismic.detection.cleaned), strict=True)
+        return max(min(lows), self.frequency_uhz[0], LOWEST_UHZ), min(max(highs), self.frequency_uhz[-1])
 
 
 def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Fit | None, row: Mapping[str, Any]) -> None:
@@ -69,10 +75,14 @@ def draw_spectrum(axes: Panel, spectrum: Spectrum, fit: Fit | None, row: Mapping
     axes.plot(smooth_uhz, smooth, color=INK, lw=0.9)
 
     low_uhz, high_uhz = frequency_uhz[0], max(frequency_uhz[-1], BAND_END_UHZ)
-    low = min(row["noise"] if row["noise"] > 0 else np.inf, smooth.min()) / 12
+    floor = fit.seismic.background(fit.band_uhz).min() if fit else smooth.min()  # a filter leaves far less elsewhere
+    low = min(row["noise"] if row["noise"] > 0 and not fit else np.inf, floor) / 12
     high = max(1.5 * psd.max(), 300 * low)
     if fit:
-        key = _draw_fit(axes, np.geomspace(smooth_uhz[0], fitted_uhz[-1], 300), fit.seismic)
+        key = _draw_fit(axes, np.geomspace(*fit.band_uhz, 300), fit.seismic)
+        for start_uhz, end_uhz in [(low_uhz, fit.band_uhz[0]), (fit.band_uhz[1], frequency_uhz[-1])]:
+            if end_uhz > 1.1 * start_uhz:
+                axes.axvspan(start_uhz, end_uhz, color=FAINT, alpha=0.3, lw=0, label="not fitted")
     else:
         high = low * (high / low) ** (1 / (1 - 4 * _BAND_HEIGHT))  # the bands stand above the data
         _draw_bands(axes, row)
@@ -93,7 +103,7 @@ def draw_oscillations(axes: Panel, fit: Fit, row: Mapping[str, Any]) -> None:
     # At most a few hundred means, since single bins of noise would bury a weak star's modes.
     near_uhz, near_psd = _means(frequency_uhz[near], psd[near], np.arange(0, near.sum(), max(1, near.sum() // 300)))
     axes.plot(near_uhz, near_psd, color=MUTED, lw=0.5)
-    _draw_fit(axes, near_uhz, seismic)
+    _draw_fit(axes, near_uhz.clip(*fit.band_uhz), seismic)
     top = 1.1 * max(near_psd.max(), seismic.model(near_uhz).max())
     axes.mark(numax, top, "v", color=ALERT, ms=5, clip_on=False, label="numax")
     axes.set(xlabel="Frequency (µHz)", ylabel=PSD_LABEL, xlim=near_uhz[[0, -1]], ylim=(0, top))

@@ -58,6 +58,7 @@ def analysis_figure(analysis: "Analysis") -> Figure:
     """Draw a star's data and what was measured from them, without a model's panels."""
     row = {name: MISSING[column.kind] for name, column in COLUMNS.items()}
     row |= {"star_id": analysis.star_id, "class_name": analysis.class_name}
+    row |= {"period": analysis.period, "period_err": analysis.period_err}
     rows.describe_star(row, analysis.known)
     rows.describe_data(row, analysis.data)
     rows.describe_signal(row, analysis)
