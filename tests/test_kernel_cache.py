@@ -5,15 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 
-from fliperclass import kernel_cache
+from fliperclass import kernel_cache, precompile
 from fliperclass.compiled import kernel
 from fliperclass.kernel_cache import PACKAGE, sources_of
+from fliperclass.signal import robust
 
 CALLER = """
 from fliperclass.compiled import kernel
@@ -128,3 +130,26 @@ def test_damaged_code_is_compiled_again_and_old_code_is_deleted(places):
         os.utime(old, (0, old.stat().st_mtime - 86400 * age_d))
     assert [is_stored(), is_stored()] == [False, True]
     assert [path.name.split("-")[1] for path in folder.glob("*-source*")] == ["source1"]
+
+
+def test_listed_kernels_are_compiled_ahead_once(places, monkeypatch):
+    """An entry that no longer fits the source is passed over."""
+    vector = ["array", "float64", 1, "C", False]
+    entries = [["fliperclass.signal.robust", name, [vector]] for name in ("mean", "mean_square", "gone")]
+    monkeypatch.setattr(precompile, "_entries", lambda group: entries)
+    monkeypatch.setattr(robust, "mean", kernel(robust.mean.py_func))
+    monkeypatch.setattr(robust, "mean_square", kernel(robust.mean_square.py_func))
+    precompile.compile_usual.__wrapped__(2)
+    assert robust.mean(np.arange(3.0)) == 1 and robust.mean.stats.cache_hits
+    monkeypatch.delattr(precompile, "_compile")
+    precompile.compile_usual.__wrapped__(2)
+
+
+def test_the_shipped_list_names_kernels_that_exist():
+    entries = precompile._entries("usual")
+    fitting = 0
+    for module, name, arguments in entries:
+        with suppress(ImportError, AttributeError):
+            function = precompile._named(module, name).py_func
+            fitting += len(list(map(precompile.decoded, arguments))) == function.__code__.co_argcount
+    assert fitting > 0.9 * len(entries), "the list is out of date: run tools/list_kernels.py"

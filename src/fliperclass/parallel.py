@@ -43,10 +43,16 @@ class Raised(NamedTuple):
 def count_jobs(jobs: int | None) -> int:
     """The number of processes to use; by default, one for each core that this process may use, in a container too."""
     if jobs is None:
-        return loky.cpu_count()
+        return _cores(frozenset(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None)
     if jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
     return jobs
+
+
+@cache
+def _cores(allowed: frozenset[int] | None) -> int:
+    """Reading a container's quota takes as long as a star, so it is done once for each set of allowed cores."""
+    return loky.cpu_count()
 
 
 def can_start_workers() -> bool:

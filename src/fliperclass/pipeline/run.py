@@ -24,6 +24,7 @@ from fliperclass.pipeline.progress import Progress
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.sources import Source, flatten, source_pages, sources_in
 from fliperclass.pipeline.store import open_store
+from fliperclass.precompile import compile_usual
 from fliperclass.results.batches import schema_of, streams_of
 from fliperclass.results.signs import table_kind
 from fliperclass.results.writing import Rows, writer_for
@@ -58,12 +59,13 @@ def table_of(
     """A run whose rows are returned. One curve or file needs no list and no store, which would cost more than it."""
     from fliperclass.results.frames import as_frame, frame_of
 
-    items = list(flatten(inputs))
+    jobs, items = count_jobs(jobs), list(flatten(inputs))
     pages: Pages = source_pages(items, settings.options)
-    if len(items) == 1 and output is None and scheduler is None and (jobs is None or jobs > 0):
+    if len(items) == 1 and output is None and scheduler is None:
         first = list(islice(pages, 2))
         if len(first) == 1 and len(first[0].names if isinstance(first[0], Names) else first[0]) == 1:
             group = sources_in(first[0])
+            compile_usual(jobs)
             if len(group) == 1 and (rows := [row for _, row in classify_groups(settings, [group])]):
                 if settings.catalog is not None and not settings.catalog.contains([rows[0]["star_id"]])[0]:
                     _warn_of_unused(settings.catalog.name)
@@ -117,6 +119,8 @@ def _run(
             fingerprint = "" if output is None or listing.has_curves else settings.fingerprint()
             ledger = Ledger(listing, store, fingerprint, schema_of(settings.columns))
             left = len(ledger.pending())
+            if left and not client:
+                compile_usual(jobs)
             runner = partial(cluster_map, client) if client else _local_runner(jobs if left > in_process_up_to else 0)
             _work(ledger, settings, runner, jobs, bar)
             if ledger.regroup():
