@@ -21,11 +21,12 @@ def figure(value: float) -> str:
     return f"{value:,.{2 if value < 10 else 1 if value < 100 else 0}f}"
 
 
-def conditions(cpu_time: bool) -> str:
+def conditions(cpu_time: bool, real_data: bool) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     machine = f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores"
     clock = "CPU time on a busy machine" if cpu_time else "Wall clock"
-    return f"<sub>{clock}; {machine}, Python {platform.python_version()}, fliperclass {__version__}.</sub>"
+    note = "" if real_data else " Every file was simulated."
+    return f"<sub>{clock}; {machine}, Python {platform.python_version()}, fliperclass {__version__}.{note}</sub>"
 
 
 def rewrite(section: str, text: str, page: Path = PAGE) -> None:

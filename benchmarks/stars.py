@@ -2,15 +2,18 @@
 
 import gzip
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from astropy.io import fits
 
 import fliperclass
 from fliperclass import LightCurve, simulation
+from fliperclass.training.hosts import in_host, read_hosts
 
 SECTOR_D = 27.4
 FLUX_E_S = 1e4
@@ -28,17 +31,29 @@ SPOC_ROW = np.dtype(
     + [("POS_CORR1", ">f4"), ("POS_CORR2", ">f4")]
 )
 PRIMARY_CARDS, TABLE_CARDS, FITS_BLOCK = 44, 167, 2880
+# Archive files, by cadence.
+REAL_FILES = {
+    120: "tess2020106103520-s0024-0000000188589164-0180-s_lc.fits",
+    600: "hlsp_tess-spoc_tess_phot_0000001925740387-s0027_tess_v1_lc.fits",
+    1800: "hlsp_tess-spoc_tess_phot_0000000188589164-s0024_tess_v1_lc.fits",
+}
+
+
+class NoRealData(Exception):
+    pass
 
 
 def label_of(number: int) -> str:
     return simulation.LABELS[number % len(simulation.LABELS)]
 
 
-def curve(number: int, cadence_s: float, days: float = SECTOR_D, label: str | None = None) -> LightCurve:
+def curve(
+    number: int, cadence_s: float, days: float = SECTOR_D, label: str | None = None, **fixed: object
+) -> LightCurve:
     """A star with noise, gaps and systematics. The classes take turns, and one number always gives one star."""
     rng = np.random.default_rng(number)
     star = simulation.draw_star(label or label_of(number), rng)
-    how = simulation.draw_observation(rng, cadence_s=cadence_s, days=days, product="spoc", tmag=star.tmag)
+    how = simulation.draw_observation(rng, cadence_s=cadence_s, days=days, product="spoc", tmag=star.tmag, **fixed)
     return simulation.observe(star, how, rng).curve
 
 
@@ -59,7 +74,17 @@ def spoc_bytes(star: LightCurve, cadence_s: float, tic: int | None, sector: int 
 @cache
 def _headers() -> tuple[fits.Header, fits.Header]:
     primary, table = fits.PrimaryHDU().header, fits.BinTableHDU(np.zeros(0, SPOC_ROW), name="LIGHTCURVE").header
-    primary.update(ORIGIN="NASA/Ames", TELESCOP="TESS", TICID=0, SECTOR=0, RA_OBJ=84.29, DEC_OBJ=-80.47, TEFF=0)
+    primary.update(
+        ORIGIN="NASA/Ames",
+        TELESCOP="TESS",
+        CREATOR="LightCurveExporter",
+        TICID=0,
+        SECTOR=0,
+        RA_OBJ=84.29,
+        DEC_OBJ=-80.47,
+        TEFF=0,
+    )
+    table.update(BJDREFI=2457000, BJDREFF=0.0, TIMESYS="TDB")
     table.update(TUNIT1="BJD - 2457000, days", CROWDSAP=0.98, **{f"TUNIT{n}": "e-/s" for n in range(4, 10)})
     for header, cards in ((primary, PRIMARY_CARDS - 1), (table, TABLE_CARDS)):
         header.update({f"NOTE{n}": (n, "in place of a card that is not read") for n in range(len(header), cards)})
@@ -73,8 +98,45 @@ def spoc_name(tic: int, sector: int = 1) -> str:
 class Stars:
     """Folders of files, each made when it is first asked for. A star's number is its TIC id."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, shared: Path | None = None) -> None:
+        self.root, self.shared = root, shared
+
+    def first(self, folder: Path, count: int) -> Path:
+        return self._folder(f"{folder.name}-first-{count}", ((p.name, p) for p in sorted(folder.iterdir())[:count]))
+
+    def copies(self, cadence_s: int, count: int) -> Path:
+        """One real file under many ids, or without the real data, quiet simulated stars."""
+        if self.shared is None:
+            return self.quiet(cadence_s, count)
+        content = (self.shared / "formats" / REAL_FILES[cadence_s]).read_bytes()
+        files = ((f"star{n}_lc.fits", _with_id(content, n)) for n in range(1, count + 1))
+        return self._folder(f"copies-{cadence_s}-{count}", files)
+
+    def quiet(self, cadence_s: int, count: int) -> Path:
+        stars = ((n, curve(n, cadence_s, label="quiet")) for n in range(1, count + 1))
+        return self._folder(
+            f"quiet-{cadence_s}-{count}", ((spoc_name(n), spoc_bytes(s, cadence_s, n)) for n, s in stars)
+        )
+
+    def in_hosts(self, count: int) -> Path:
+        """Distinct stars of every class, each added to another real uncorrected curve at 1800 s."""
+
+        def files(shared: Path) -> Iterator[tuple[str, bytes]]:
+            hosts = [host for host in read_hosts(shared / "systematics") if host.split != "test" and host.sector < 27]
+            for n, place in enumerate(np.random.default_rng(0).permutation(len(hosts))[:count], 1):
+                star, host = curve(n, 1800, level="clean"), hosts[place]
+                both = in_host(star, host)
+                both.raw_ppm, both.error_ppm, both.meta.mag = both.flux_ppm, host.noise_ppm, host.gmag
+                yield spoc_name(n), spoc_bytes(both, 1800, n)
+
+        return self._folder(f"hosts-{count}", files(self._real()))
+
+    def real_giants(self) -> tuple[Path, Path]:
+        """Kepler giants as gzipped CSV, and a catalogue of their temperatures."""
+        catalog = self._real() / "stars" / "labels.csv"
+        giants = pd.read_csv(catalog).query("group == 'kepler' and label == 'solar_like' and numax < 250")
+        paths = (catalog.parent / "kepler" / f"{star_id.replace(' ', '')}.csv.gz" for star_id in giants.star_id)
+        return self._folder("giants", ((path.name, path.read_bytes()) for path in paths)), catalog
 
     def spoc(self, cadence_s: int, count: int) -> Path:
         """Distinct stars."""
@@ -97,7 +159,7 @@ class Stars:
 
     def gzipped(self, count: int) -> Path:
         originals = sorted(self.spoc(120, count).iterdir())
-        return self._folder(f"gzip-{count}", ((f"{p.name}.gz", gzip.compress(p.read_bytes(), 6)) for p in originals))
+        return self._folder(f"gzip-{count}", ((f"{p.name}.gz", gzip.compress(p.read_bytes(), 2)) for p in originals))
 
     def text(self, cadence_s: int, count: int, days: float = SECTOR_D, jitter: float = 0.0) -> Path:
         """CSV. With `jitter`, each time strays by up to that share of a step, so that no grid fits."""
@@ -123,6 +185,11 @@ class Stars:
         (path := self.root / f"labels-{count}.csv").write_text("tic,label,teff\n" + lines)
         return path
 
+    def _real(self) -> Path:
+        if self.shared is None:
+            raise NoRealData
+        return self.shared
+
     def _folder(self, name: str, files: Iterator[tuple[str, bytes | Path]]) -> Path:
         folder, draft = self.root / name, self.root / f"{name}.draft"
         if not folder.exists():
@@ -135,6 +202,13 @@ class Stars:
                     (draft / file).write_bytes(content)
             draft.rename(folder)
         return folder
+
+
+def _with_id(content: bytes, tic: int) -> bytes:
+    """A FITS file whose headers name another star."""
+    for keyword, value in (("TICID", tic), ("OBJECT", f"TIC {tic}")):
+        content = re.sub(f"{keyword:8}=.{{71}}".encode(), fits.Card(keyword, value).image.encode(), content, count=2)
+    return content
 
 
 def _csv(header: str, first: np.ndarray, second: np.ndarray) -> bytes:

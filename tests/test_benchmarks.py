@@ -30,3 +30,11 @@ def test_the_files_are_read_as_distinct_spoc_stars(benchmarks, tmp_path):
     assert [(curve.meta.star_id, curve.meta.product) for curve in curves] == [("TIC 1", "SPOC"), ("TIC 2", "SPOC")]
     table = fliperclass.classify(stars.linked(5, distinct=2))
     assert (table.star_id.nunique(), table.rms_ppm.nunique(), set(table.status)) == (5, 2, {"ok"})
+
+
+def test_the_tuned_peer_gives_a_power_spectral_density(benchmarks, tmp_path):
+    pytest.importorskip("fitsio"), pytest.importorskip("nifty_ls")
+    (path,) = benchmarks.Stars(tmp_path).sectors(120, 1).iterdir()
+    theirs = benchmarks.comparison.their.with_fitsio_and_nifty(path)
+    variance = fliperclass.read(path).flux_ppm.var()
+    assert theirs.psd.sum() * theirs.frequency_uhz[0] == pytest.approx(variance, rel=0.2)  # Parseval; gaps lower it
