@@ -19,7 +19,7 @@ GIANT, PULSATOR = "KIC8110811", "KIC 10028433"
 
 def star_image(stars: Path) -> bytes:
     image = io.BytesIO()
-    fliperclass.plot(next(stars.rglob(f"{GIANT}*")), catalog=stars / "labels.csv").savefig(image, format="png", dpi=160)
+    fliperclass.plot(next(stars.rglob(f"{GIANT}*")), catalog=stars / "labels.csv").savefig(image, format="png", dpi=140)
     return image.getvalue()
 
 

@@ -55,7 +55,7 @@ def command(results: str, output: str, **options: Any) -> None:
     Examples:
       fliperclass report stars.csv -o report/
       fliperclass report stars.csv -o giants/ --class solar_like --plots all
-      fliperclass report stars.csv -o merged/ --labels anna.csv --labels ben.csv
+      fliperclass report stars.csv -o merged/ --labels mine.csv --labels theirs.csv
     """
     from fliperclass.outputs.report import report
     from fliperclass.results.terminal import printable

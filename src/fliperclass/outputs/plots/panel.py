@@ -29,6 +29,7 @@ from fliperclass.outputs.plots.style import INK, styled
 
 Box = tuple[float, float, float, float]  # left, right, bottom and top, in inches
 
+DPI = 175  # a star's figure is then 2,100 pixels wide
 TICK_SIZE, LABEL_SIZE = 8, 9  # all sizes are in points
 _CAP_HEIGHT = 0.73  # of DejaVu Sans, in font sizes
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -205,6 +206,7 @@ class PlacedFigure(Figure):
     """Everything is placed by hand, in inches: a layout engine would double the time that a figure takes."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
+        kwargs.setdefault("dpi", DPI)
         with styled():  # ticks and fonts are settled only now
             super().savefig(*args, **kwargs)
 

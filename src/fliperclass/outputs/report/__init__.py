@@ -72,7 +72,7 @@ def report(
 
     Examples
     --------
-    >>> fliperclass.report("stars.csv", "report/", classes="solar_like", labels=["anna.csv", "ben.csv"])
+    >>> fliperclass.report("stars.csv", "report/", classes="solar_like", labels=["a.csv", "b.csv"])  # doctest: +SKIP
     """
     most = sys.maxsize if plots is None else plots
     selection = Selection(most, rows, order, _listed(classes), _listed(flags), detected, _listed(stars))

@@ -20,7 +20,7 @@ from fliperclass.pipeline import model_of, reinspect
 from fliperclass.results import files_of
 from fliperclass.results.columns import FLIPER_COLUMNS, Row
 
-DPI = 140  # sharp at laptop width on a dense screen
+DPI = 130  # sharp at laptop width on a dense screen
 MEASURED = {*FLIPER_COLUMNS, "noise"}  # a figure needs these, and a table may have been cut down
 WEBP = {"quality": 85, "method": 0}
 

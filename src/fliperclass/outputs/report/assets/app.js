@@ -37,7 +37,7 @@ function readAddress() {
   table ??= new StarTable(stars, chosenColumns(), { onOpen: openStar, onSort: () => current !== null && openStar(current) });
   applyFilters();
   const key = state.get("star");
-  openStar((key === "first" ? table.rows[0] : stars.rowOf(key)) ?? null);
+  openStar((key === "first" ? table.rows[0] : key === null ? null : stars.rowOf(key)) ?? null);
   if (key && current === null) notify(key === "first" ? "No star with plots is left to vet." : `This report does not list ${key}.`);
 }
 
