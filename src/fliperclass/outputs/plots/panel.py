@@ -135,9 +135,9 @@ class _QuickAxis(Axis):
         if not self.quick or not self.get_visible():
             return super().draw(renderer)
         point, box, level = renderer.points_to_pixels(1), self.axes.bbox, isinstance(self, XAxis)
-        values, places = self._mark(renderer, self.major.locator(), 3.5 * point)
-        self._mark(renderer, self.minor.locator(), 2 * point)
-        texts = self.major.formatter.format_ticks(values)
+        values, places = self._mark(renderer, self.get_major_locator()(), 3.5 * point)
+        self._mark(renderer, self.get_minor_locator()(), 2 * point)
+        texts = self.get_major_formatter().format_ticks(values)
         for text, (x, y) in zip(texts, places, strict=True):
             x, y = (x, y - 13 * point) if level else (x - 7 * point, y - _CAP_HEIGHT * TICK_SIZE * point / 2)
             _write(renderer, x, y, text, TICK_SIZE, 0.5 if level else 1)
@@ -153,9 +153,9 @@ class _QuickAxis(Axis):
         if not values:
             return [], np.empty((0, 2))
         if isinstance(self, XAxis):
-            places, outward = self.axes.get_xaxis_transform().transform([(x, 0) for x in values]), (0, -length)
+            places, outward = self.axes.get_xaxis_transform().transform([(x, 0) for x in values]), (0.0, -length)
         else:
-            places, outward = self.axes.get_yaxis_transform().transform([(0, y) for y in values]), (-length, 0)
+            places, outward = self.axes.get_yaxis_transform().transform([(0, y) for y in values]), (-length, 0.0)
         style = renderer.new_gc()
         style.set_foreground(INK)
         style.set_linewidth(0.6)
@@ -189,7 +189,8 @@ class Panel(Axes):
 
     def mark(self, x: Any, y: Any, marker: str, **style: Any) -> None:
         """Markers that leave the limits alone, at half the cost of `plot`."""
-        self.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), ls="", marker=marker, **{"mew": 0} | style))
+        style.setdefault("mew", 0)
+        self.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), ls="", marker=marker, **style))
 
     def head(self, title: str, key: Sequence[tuple[str, str]] = ()) -> None:
         """The title, and beside it a key of (text, colour). Both stand above the panel, so they cover no data."""

@@ -110,8 +110,7 @@ def draw_oscillations(axes: Panel, fit: Fit, row: Mapping[str, Any]) -> None:
     round_ticks(axes.xaxis, 4)
     round_ticks(axes.yaxis)
     detected = row["oscillations"] == "detected"
-    key = [] if detected else [("no modes", MUTED)]
-    axes.head(f"νmax {'=' if detected else '≈'} {measured(numax, row['numax_err'])} µHz", key)
+    axes.head(f"νmax {'=' if detected else '≈'} {measured(numax, row['numax_err'])} µHz")
 
 
 def draw_amplitudes(axes: Panel, segments: Sequence[Segment], spectrum: Spectrum, period_d: float) -> None:

@@ -26,7 +26,14 @@ def draw_plane(axes: Panel, row: Mapping[str, Any], plane: Mapping[str, Any], lo
         points = points[(points > 0).all(axis=1)]
         if len(points):
             own, look = name == row["class_name"], looks[name]
-            axes.mark(*points.T, look.marker, color=look.colour, ms=2.8 if own else 2.3, alpha=0.9 if own else 0.5)
+            axes.mark(
+                points[:, 0],
+                points[:, 1],
+                look.marker,
+                color=look.colour,
+                ms=2.8 if own else 2.3,
+                alpha=0.9 if own else 0.5,
+            )
             corners += [*np.quantile(points, [0.02, 0.98], axis=0)]
     spread = np.where(np.array(corners) > 0, corners, np.nan)
     (cool_k, low), (hot_k, high) = np.nanmin(spread, axis=0) / (1.12, 5), np.nanmax(spread, axis=0) * (1.12, 5)
