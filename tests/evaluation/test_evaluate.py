@@ -116,3 +116,30 @@ def test_stars_that_share_a_bare_name_are_not_scored_but_one_stars_files_are():
     with pytest.warns(UserWarning, match="ids: lc"):
         report = fliperclass.evaluate(results, pd.DataFrame({"star_id": ["lc", "TIC 1"], "label": "spb"}))
     assert (report["stars"], report["unlabelled"]) == (2, 2)
+
+
+def test_periods_are_scored_by_their_kind_and_aliases_are_counted():
+    results, labels = tables([("eclipsing", "eclipsing")] * 4 + [("rotation", "rotation")] * 2 + [("spb", "spb")])
+    results["period"] = [2.001, 1.0, 2.1, np.nan, 5.3, 10.2, 1.5]
+    labels["period_d"] = [2, 2, 2, 2, 5, 5, np.nan]
+    labels["rotation_period_d"] = [9] * 4 + [np.nan] * 2 + [9]  # not what is meant for a binary or a pulsator
+    report = fliperclass.evaluate(results, labels)
+    counts = ("labelled", "measured", "outliers", "halves", "doubles")
+    assert [report["orbital_period"][count] for count in counts] == [4, 3, 2, 1, 0]
+    assert [report["rotation_period"][count] for count in counts] == [2, 2, 1, 0, 1]
+    assert "period" not in report
+    assert "2 off by more than 1% (1 at half of it and 0 at twice)" in evaluation_text(report)
+
+
+def test_dnu_and_state_are_scored_without_any_label():
+    results, labels = tables([("", "solar_like")] * 4)
+    results["dnu"], results["evolutionary_state"] = [4.0, 4.4, np.nan, 4.0], ["heb", "rgb", "", "rgb"]
+    report = fliperclass.evaluate(results, labels[["star_id"]].assign(dnu=4.0, state=["HeB", "heb", "rgb", ""]))
+    assert (report["dnu"]["measured"], report["dnu"]["outliers"]) == (3, 1)
+    assert report["evolutionary_state"] == {"labelled": 3, "measured": 2, "right": 1}
+    assert "Accuracy" not in evaluation_text(report)
+
+
+@pytest.mark.parametrize(("stars", "headline"), [(19, "too few stars to score (19 of 19"), (20, "100.00% (20 of 20")])
+def test_an_accuracy_needs_enough_stars(stars, headline):
+    assert f"Accuracy: {headline}" in evaluation_text(fliperclass.evaluate(*tables([("spb", "spb")] * stars)))

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fliperclass.evaluation.values import LIMITS
 from fliperclass.models.model import Description
 
 Rows = Sequence[Sequence[object]]
+
+FEWEST_SCORED = 20  # with fewer, even a perfect score leaves the true accuracy anywhere above 84%
 
 
 def percent(share: float | None) -> str:
@@ -15,6 +18,8 @@ def percent(share: float | None) -> str:
 def accuracy_text(scores: dict[str, Any]) -> str:
     low, high = scores["accuracy_interval"]
     counts = f"{scores['right']:,} of {scores['stars']:,}"
+    if scores["stars"] < FEWEST_SCORED:
+        return f"too few stars to score ({counts} right; a score needs at least {FEWEST_SCORED})"
     return f"{scores['accuracy']:.2%} ({counts}; 95% interval {low:.2%} to {high:.2%})"
 
 
@@ -42,6 +47,12 @@ def confusion_text(scores: dict[str, Any]) -> str:
 
 
 def evaluation_text(report: dict[str, Any]) -> str:
+    lines = _class_lines(report) if "accuracy" in report else []
+    lines += [_value_line(name, report[name]) for name in (*LIMITS, "evolutionary_state") if name in report]
+    return "\n".join(lines)
+
+
+def _class_lines(report: dict[str, Any]) -> list[str]:
     lines = [confusion_text(report), "", f"Accuracy: {accuracy_text(report)}"]
     if foreign := report["labels_without_class"]:
         lines.append(f"Wrong in any case, since the model has no such class: {', '.join(foreign)}")
@@ -54,18 +65,26 @@ def evaluation_text(report: dict[str, Any]) -> str:
             f"Not scored: {report['unlabelled']:,} rows without a label "
             f"and {report['labels_without_result']:,} labels without a row"
         )
-    for column, offset, scatter, limit in (
-        ("numax", "{:+.1%}", "{:.1%}", "20%"),
-        ("logg", "{:+.3f} dex", "{:.3f} dex", "0.2 dex"),
-    ):
-        if found := report.get(column):
-            lines.append(
-                f"{column}: measured for {found['measured']:,} of the {found['labelled']:,} stars that list it"
-            )
-            if found["measured"]:
-                lines[-1] += f"; offset {offset.format(found['offset'])}, scatter {scatter.format(found['scatter'])}"
-                lines[-1] += f", {found['outliers']:,} off by more than {limit}"
-    return "\n".join(lines)
+    return lines
+
+
+def _value_line(name: str, found: dict[str, Any]) -> str:
+    line = f"{name}: measured for {found['measured']:,} of the {found['labelled']:,} stars that list it"
+    if not found["measured"]:
+        return line
+    if "right" in found:
+        return f"{line}; {found['right']:,} right"
+    offset, scatter, limit = found["offset"], found["scatter"], LIMITS[name]
+    if name == "logg":
+        line += (
+            f"; offset {offset:+.3f} dex, scatter {scatter:.3f} dex, {found['outliers']:,} off by more than {limit} dex"
+        )
+    else:
+        digits = 3 if limit < 0.02 else 1
+        line += f"; offset {offset:+.{digits}%}, scatter {scatter:.{digits}%}, {found['outliers']:,} off by more than {limit:.0%}"
+    if found.get("halves") or found.get("doubles"):
+        line += f" ({found['halves']:,} at half of it and {found['doubles']:,} at twice)"
+    return line
 
 
 def training_text(description: Description) -> str:
@@ -87,8 +106,9 @@ def training_text(description: Description) -> str:
             + aligned([["input", "share of splits", "Gini decrease"], *rows])
         )
     if held_out := scores.get("held_out"):
-        parts += [confusion_text(held_out), f"Held-out accuracy: {accuracy_text(held_out)}"]
-        if without := scores.get("held_out_without_teff"):
+        enough = held_out["stars"] >= FEWEST_SCORED
+        parts += [confusion_text(held_out)] * enough + [f"Held-out accuracy: {accuracy_text(held_out)}"]
+        if enough and (without := scores.get("held_out_without_teff")):
             parts[-1] += f"\nWith Teff hidden: {accuracy_text(without)}"
     else:
         parts.append("No star was held out, so the accuracy is not measured.")
