@@ -40,10 +40,12 @@ def real_stars(shared: Path, label: str, folds: range) -> Iterator[Case]:
                 yield Case(star.star_id, star.group, fold_of(star.first_id), star.period_d, [fliperclass.read(path)])
 
 
-def in_sectors(star: SimulatedStar, count: int, rng: Generator, scattered: bool = False) -> list[LightCurve]:
+def in_sectors(
+    star: SimulatedStar, count: int, rng: Generator, scattered: bool = False, cadence_s: float = 1800.0
+) -> list[LightCurve]:
     """One curve for each sector, normalised by itself. Scattered sectors are drawn from twice as many."""
     total = count * (1 + scattered)
-    how = draw_observation(rng, tmag=star.tmag, cadence_s=1800.0, days=total * SECTOR_D)
+    how = draw_observation(rng, tmag=star.tmag, cadence_s=cadence_s, days=total * SECTOR_D)
     curve = observe(star, how, rng).curve
     edges = list(pairwise(np.searchsorted(curve.time_d, np.arange(total + 1) * SECTOR_D)))
     sectors = [slice(*edges[number]) for number in sorted(rng.choice(total, count, replace=False))]
@@ -59,8 +61,12 @@ def long_binaries(count: int, rng: Generator) -> Iterator[Case]:
         yield Case(star.subtype, "long binaries", -1, star.period_d, curves)
 
 
-def simulated(label: str, count: int, rng: Generator, most_sectors: int = 1) -> Iterator[Case]:
+def simulated(
+    label: str, count: int, rng: Generator, most_sectors: int = 1, cadence_s: float = 1800.0
+) -> Iterator[Case]:
     for _ in range(count):
         star = draw_star(label, rng)
         sectors = int(rng.integers(min(2, most_sectors), most_sectors + 1))
-        yield Case(star.subtype, f"simulated {label}", -1, star.period_d, in_sectors(star, sectors, rng))
+        yield Case(
+            star.subtype, f"simulated {label}", -1, star.period_d, in_sectors(star, sectors, rng, cadence_s=cadence_s)
+        )
