@@ -96,7 +96,7 @@ def test_the_command_prints_a_table_or_json(tmp_path):
     labels.assign(numax=50).to_csv(tmp_path / "l.csv", index=False)
     call = ["evaluate", str(tmp_path / "r.csv"), "--labels", str(tmp_path / "l.csv")]
     text = CliRunner().invoke(main, call).stdout
-    assert "Accuracy: 50.00% (2 of 4; 95% interval 15.00% to 85.00%)" in text
+    assert "Accuracy: too few stars to score (2 of 4 right" in text
     assert "1 that failed" in text
     assert "numax: measured for 0 of the 4" in text
     assert json.loads(CliRunner().invoke(main, [*call, "--json"]).stdout, parse_constant=pytest.fail)["accuracy"] == 0.5
@@ -140,6 +140,6 @@ def test_dnu_and_state_are_scored_without_any_label():
     assert "Accuracy" not in evaluation_text(report)
 
 
-@pytest.mark.parametrize(("stars", "headline"), [(19, "too few stars to score (19 of 19"), (20, "100.00% (20 of 20")])
+@pytest.mark.parametrize(("stars", "headline"), [(19, "too few stars to score (19 of 19"), (20, "100.00% (20 of 20; 95% interval 83.89% to 100.00%)")])
 def test_an_accuracy_needs_enough_stars(stars, headline):
     assert f"Accuracy: {headline}" in evaluation_text(fliperclass.evaluate(*tables([("spb", "spb")] * stars)))

@@ -76,12 +76,11 @@ def _value_line(name: str, found: dict[str, Any]) -> str:
         return f"{line}; {found['right']:,} right"
     offset, scatter, limit = found["offset"], found["scatter"], LIMITS[name]
     if name == "logg":
-        line += (
-            f"; offset {offset:+.3f} dex, scatter {scatter:.3f} dex, {found['outliers']:,} off by more than {limit} dex"
-        )
+        line += f"; offset {offset:+.3f} dex, scatter {scatter:.3f} dex"
     else:
         digits = 3 if limit < 0.02 else 1
-        line += f"; offset {offset:+.{digits}%}, scatter {scatter:.{digits}%}, {found['outliers']:,} off by more than {limit:.0%}"
+        line += f"; offset {offset:+.{digits}%}, scatter {scatter:.{digits}%}"
+    line += f", {found['outliers']:,} off by more than " + (f"{limit} dex" if name == "logg" else f"{limit:.0%}")
     if found.get("halves") or found.get("doubles"):
         line += f" ({found['halves']:,} at half of it and {found['doubles']:,} at twice)"
     return line

@@ -23,7 +23,8 @@ _NOISE_REACH = 0.2  # over this share of the frequency, if that is more
 _RANGE_A_ROUND = 0.03  # in power; weaker peaks wait until the stronger ones' side lobes are gone
 _MOST_HARMONICS = 16
 _MOST_SWEEPS = 20
-_SETTLED = 0.997  # refitting ends when a sweep leaves this share of the variance
+_CROWDED, _CLEARED = 1.3, 6.0  # in power, over the usual noise
+_SETTLED = 0.98
 _PRECISION = 3e-6  # of the largest amplitude: the rounding of single precision, for curves without noise
 _MEAN_AMPLITUDE = 1.0645  # over the median amplitude, in Gaussian noise: sqrt(π / (4 ln 2))
 
@@ -50,6 +51,7 @@ def prewhiten(
     *,
     snr: float = 5.0,
     related_snr: float | None = None,
+    crowded_snr: float | None = None,
     lowest_per_day: float = 0.0,
     highest_per_day: float = np.inf,
     most: int = 100,
@@ -68,6 +70,9 @@ def prewhiten(
     related_snr : float, optional
         A lower limit for harmonics of the strongest sinusoid, and for peaks within three bins of one already taken,
         which is how a changing amplitude shows. With a high `snr`, this spares stochastic modes.
+    crowded_snr : float, optional
+        A lower limit wherever the noise is well above its usual level, since a crowd of peaks raises the median by
+        which each is judged. Sinusoids that do not pass `snr` in the end are put back.
     lowest_per_day, highest_per_day : float
         The range to search.
     most : int
@@ -88,21 +93,59 @@ def prewhiten(
     residual, series = flux_ppm - flux_ppm.mean(), np.zeros(size, np.float32)
     terms, count = np.zeros((most, 3)), 0
     resolution_bins = 1 / (min(span_d, 1.5 * len(time_d) * step_d) * step_per_day)
-    while True:
+
+    def spectrum() -> tuple[Floats, Floats]:
         if without_trend:
-            residual = without_trend(residual)
+            for _ in range(_MOST_SWEEPS):  # the trend and the sinusoids are fitted in turn
+                variance, residual[:] = mean_square(residual), without_trend(residual)
+                if mean_square(residual) >= _SETTLED * variance:
+                    break
+                _refit(time_d, residual, origin_d, terms[:count], _SETTLED)
         place(places, residual, series)
         power = power_of(fft.rfft(series)[: size // (2 * finer) + 1], (2 / len(time_d)) ** 2)
-        noise = noise_power(power, resolution_bins)
-        before = count
-        count = _take_peaks(
-            time_d, residual, origin_d, power, noise, step_per_day, first, last, snr, related_snr or snr, terms, count
-        )
-        if count == before:
+        return power, noise_power(power, resolution_bins)
+
+    def take(power: Floats, limit: Floats) -> int:
+        search = (step_per_day, first, last, snr, related_snr or snr)
+        return _take_peaks(time_d, residual, origin_d, power, limit, *search, terms, count)
+
+    power, noise = spectrum()
+    while (more := take(power, noise)) > count:
+        count = more
+        power, noise = spectrum()
+    continuum, usual = noise, quantile(sample(noise, 63), 0.3)
+    lower = ((crowded_snr or snr) / snr) ** 2
+    while crowded_snr and (more := take(power, np.maximum(_CROWDED * usual, lower * noise))) > count:
+        count = more
+        power, noise = spectrum()
+    terms, noise_ppm = terms[:count], np.empty(0)
+    while len(terms):
+        # Now until a sweep gains less than a tenth of a squared error per sinusoid.
+        _refit(time_d, residual, origin_d, terms, 1 - (1 + 0.1 * len(terms)) / len(time_d))
+        # A crowd of modes leaves the usual noise. Where more is left, the sinusoids have only eaten into red noise.
+        noise = np.where(noise < _CLEARED * usual, noise, np.maximum(noise, continuum))
+        noise_ppm = _noise_at(terms[:, 0] / step_per_day, noise, resolution_bins)
+        weak = np.hypot(terms[:, 1], terms[:, 2]) < snr * noise_ppm
+        if not crowded_snr or not weak.any():
             break
-    per_day, cos_ppm, sin_ppm = terms[:count].T.copy()
-    bins = np.minimum(np.rint(per_day / step_per_day).astype(np.int64), len(noise) - 1)
-    return Sinusoids(per_day, cos_ppm, sin_ppm, np.sqrt(noise[bins]), origin_d, residual)
+        for per_day, a, b in terms[weak]:  # they were noise, and the others must stand out of them too
+            angle = 2 * np.pi * per_day * (time_d - origin_d)
+            residual += a * np.cos(angle) + b * np.sin(angle)
+        terms, noise_ppm, noise = terms[~weak], noise_ppm[~weak], spectrum()[1]
+    per_day, cos_ppm, sin_ppm = terms.T.copy()
+    return Sinusoids(per_day, cos_ppm, sin_ppm, noise_ppm, origin_d, residual)
+
+
+def _noise_at(bins: Floats, noise: Floats, resolution_bins: float) -> Floats:
+    """The noise's mean amplitude at the fitted peaks, with what their fits took from it.
+
+    Each takes three of the degrees of freedom around it, of which an independent frequency has two.
+    """
+    reach, ordered = 0.5 * np.maximum(_NOISE_BINS * resolution_bins, _NOISE_REACH * bins), np.sort(bins)
+    centre = np.maximum(bins, reach)
+    near = ordered.searchsorted(centre + reach) - ordered.searchsorted(centre - reach)
+    free = np.maximum(1 - 1.5 * near * resolution_bins / (2 * reach), 0.2)
+    return np.sqrt(noise.take(np.rint(bins).astype(np.int64), mode="clip") / free**1.5)
 
 
 @kernel
@@ -141,7 +184,8 @@ def noise_power(power: Floats, resolution_bins: float) -> Floats:
     last = len(power) - 1
     previous, previous_level, node = 0, 0.0, 0
     while True:
-        reach = int(0.5 * max(_NOISE_BINS * resolution_bins, _NOISE_REACH * node)) + 1
+        widest = min(_NOISE_BINS * resolution_bins, 0.5 * _NOISE_BINS * resolution_bins + node)  # red noise is steep
+        reach = int(0.5 * max(widest, _NOISE_REACH * node)) + 1
         low = max(min(node - reach, last - 2 * reach), min(1, last))
         level = _MEAN_AMPLITUDE**2 * quantile(sample(power[low : node + reach], 127), 0.5)
         slope = (level - previous_level) / max(node - previous, 1)
@@ -195,13 +239,20 @@ def _take_peaks(
         if improve(time_d, residual, origin_d, term, 0.5 * height):
             improve(time_d, residual, origin_d, term, 0.0)
             count, highest = count + 1, max(highest, height)
-    for _ in range(_MOST_SWEEPS if count > before else 0):  # close pairs settle slowly
-        variance = mean_square(residual)
-        for row in range(count):
-            improve(time_d, residual, origin_d, terms[row], 0.0)
-        if mean_square(residual) > _SETTLED * variance:
-            break
+    if count > before:
+        _refit(time_d, residual, origin_d, terms[:count], _SETTLED)
     return count
+
+
+@kernel
+def _refit(time_d: Floats, residual: Floats, origin_d: float, terms: Floats, settled: float) -> None:
+    """Improve each term in turn, until a sweep leaves the share `settled` of the variance. Close pairs take longest."""
+    for _ in range(_MOST_SWEEPS):
+        variance = mean_square(residual)
+        for row in range(len(terms)):
+            improve(time_d, residual, origin_d, terms[row], 0.0)
+        if mean_square(residual) >= settled * variance:
+            break
 
 
 @inner

@@ -14,7 +14,8 @@ from fliperclass.signal.segment import Segment
 from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask
 
-SNR = 5.0
+SNR = 4.8
+_CROWDED_SNR = 2.2
 MOST_PEAKS = 2000
 _RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
 _PARENTS_OF_SUMS, _PARENTS = 5, 12
@@ -78,12 +79,12 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
         curve.flux_ppm,
         cadence_s / SECONDS_PER_DAY,
         snr=snr,
+        crowded_snr=_CROWDED_SNR,
         lowest_per_day=slowest_per_day,
         most=most,
         without_trend=without_trends,
     )
     order = np.argsort(-found.amplitude_ppm)
-    order = order[(found.amplitude_ppm >= snr * found.noise_ppm)[order]]
     per_day, amplitude_ppm, noise_ppm = found.per_day[order], found.amplitude_ppm[order], found.noise_ppm[order]
     # Least squares in the noise around each peak (Montgomery & O'Donoghue 1999).
     error_ppm = noise_ppm / np.sqrt(np.pi / 2)

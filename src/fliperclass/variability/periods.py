@@ -1,17 +1,13 @@
 """Which period a class has."""
 
 from collections.abc import Sequence
-from math import isnan
 
 from fliperclass.signal.segment import Segment
-from fliperclass.units import UHZ_PER_CYCLE_A_DAY
 from fliperclass.variability.orbit import orbital_period
 from fliperclass.variability.pulsation import BANDS, Band, pulsation_period
 from fliperclass.variability.result import NO_PERIOD, Period
 from fliperclass.variability.rotation import rotation_period
 from fliperclass.variability.series import in_sequence
-
-_NEAR_FILTER = 0.45  # of a high-pass filter's period: a longer one may be the harmonic of one that was removed
 
 
 def period(segments: Sequence[Segment], class_name: str) -> Period:
@@ -30,15 +26,6 @@ def period(segments: Sequence[Segment], class_name: str) -> Period:
     Period
         In days. It is NaN where the data do not tell it from its aliases, its half or its double.
     """
-    found = _period_of(segments, class_name)
-    if found and isnan(found.epoch_d):  # eclipses outlast any filter
-        edge_per_day = max(segment.passband.low_uhz for segment in segments) / UHZ_PER_CYCLE_A_DAY
-        if found.days * edge_per_day > _NEAR_FILTER:
-            return NO_PERIOD
-    return found
-
-
-def _period_of(segments: Sequence[Segment], class_name: str) -> Period:
     if class_name in ("eclipsing", "rotation"):
         timed = in_sequence(segments)
         return (orbital_period if class_name == "eclipsing" else rotation_period)(timed) if timed else NO_PERIOD

@@ -11,7 +11,7 @@ from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import highest_bin
 from fliperclass.signal.transform import grid_size, periodogram
 from fliperclass.signal.trend import SLOWEST_D, detrended
-from fliperclass.units import SECONDS_PER_DAY, Floats
+from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 from fliperclass.variability.frequency import common_frequency, harmonics, strongest_peak
 from fliperclass.variability.result import NO_PERIOD, Period
 from fliperclass.variability.series import Part, in_sequence, mean_psd, parts_of, series_of
@@ -23,12 +23,13 @@ class Band(NamedTuple):
     lowest: float
     highest: float
     unmirrored: float = 0.85  # of the Nyquist frequency; a faster peak is as likely to mirror a mode above it
+    common_per_day: float = 0.0  # up to here, small main modes are common
     fewest_cycles: float = 1.8
 
 
 # Somewhat wider than the ranges of Aerts, Christensen-Dalsgaard & Kurtz 2010, Table A.1.
 BANDS = {
-    "delta_scuti": Band(3.5, 100),
+    "delta_scuti": Band(3.5, 100, common_per_day=60),
     "beta_cephei": Band(2.5, 20),
     "gamma_dor": Band(0.25, 5),
     "spb": Band(0.15, 4),
@@ -40,6 +41,7 @@ BANDS = {
 }
 _LEAST_CONTRAST = 20.0  # power over the median around it, which noise passes once in a million frequencies
 _BINNED_PER_DAY = 12.0  # half-hour bins serve for slower modes
+_COMMON_PPM = 2000.0  # of simulated δ Scuti stars below this at 30 minutes, a third show an alias
 _RED_PER_DAY = 0.4  # a slower peak may be the tail of a drift
 _LEAST_EXPLAINED = 0.5  # of the variance, for a slow signal: with few cycles, any drift has a highest peak
 
@@ -65,19 +67,28 @@ def pulsation_period(segments: Sequence[Segment], band: Band) -> Period:
     if psd[k] < around * (1 + _LEAST_CONTRAST / sqrt(len(fast))):
         return NO_PERIOD
     error = step_per_day / sqrt(12)
+    amplitude_ppm = sqrt(2 * psd[k - 1 : k + 2].sum() * step_per_day * UHZ_PER_CYCLE_A_DAY * fast[0].calm.duty)
     if not spectra_only:
         psd[:first] = 0.0
         per_day = strongest_peak([_part(segment, per_day) for segment in fast], psd, step_per_day)
         usable = [segment for segment in segments if _nyquist_per_day(segment) > per_day] or fast
         per_day, error = common_frequency([harmonics(_part(segment, per_day), per_day, 1) for segment in usable])
-    return NO_PERIOD if _may_be_alias(per_day, needed, band) else Period(1 / per_day, error / per_day**2, "pulsation")
+    if _may_be_alias(per_day, amplitude_ppm, needed, band):
+        return NO_PERIOD
+    return Period(1 / per_day, error / per_day**2, "pulsation")
 
 
-def _may_be_alias(per_day: float, nyquist_per_day: float, band: Band) -> bool:
-    """Whether the peak is about as likely to mirror a mode above the Nyquist frequency as to be one itself."""
-    if 2 * nyquist_per_day - per_day > band.highest or nyquist_per_day >= band.highest:
+def _may_be_alias(per_day: float, amplitude_ppm: float, nyquist_per_day: float, band: Band) -> bool:
+    """Whether the peak may well be the mirror image of a mode above the Nyquist frequency.
+
+    The exposure smears such a mode, so it would have to be larger than the peak by the ratio of their frequencies.
+    """
+    mirrored_per_day = 2 * nyquist_per_day - per_day
+    if mirrored_per_day > band.highest or nyquist_per_day >= band.highest:
         return False
-    return per_day > band.unmirrored * nyquist_per_day or nyquist_per_day < 2 * band.lowest
+    if per_day > band.unmirrored * nyquist_per_day or nyquist_per_day < 2 * band.lowest:
+        return True
+    return mirrored_per_day < band.common_per_day and amplitude_ppm * mirrored_per_day / per_day < _COMMON_PPM
 
 
 def _nyquist_per_day(segment: Segment) -> float:

@@ -21,7 +21,7 @@ from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import without_drifts
 from fliperclass.signal.transform import grid_size
 from fliperclass.signal.trend import detrended
-from fliperclass.units import Floats
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 from fliperclass.variability.result import NO_PERIOD, Period
 from fliperclass.variability.series import parts_of, series_of
 
@@ -33,6 +33,7 @@ _LONGEST_PART_D = 130.0  # spots do not live longer, so more resolution would on
 _SLOWEST_D = 80.0
 _DRIFTS_UHZ = 0.8  # about a cubic for each orbit of TESS
 _FASTEST_PER_DAY = 12.0
+_NEAR_FILTER = 0.45  # of a high-pass filter's period: a longer one may be the harmonic of one that was removed
 _FEWEST_CYCLES = 1.4
 _PEAKS = ((0, 0.0), (0, 0.0), (0, 0.0), (1, 0.0), (1, 1.0), (1, 2.0))  # from which curve, and at what tilt of its power
 _MULTIPLES = (0.5, 0.75, 1.0, 1.3, 1.5, 2.0, 3.0, 4.0)
@@ -54,6 +55,8 @@ def rotation_period(segments: Sequence[Segment]) -> Period:
     if probability < SURE:
         return NO_PERIOD
     days = 1 / found.per_day[best].item()
+    if days * max(segment.passband.low_uhz for segment in segments) / UHZ_PER_CYCLE_A_DAY > _NEAR_FILTER:
+        return NO_PERIOD
     return Period(days, days * relative_error(days, found, *weights["error"].tolist()), "rotation")
 
 

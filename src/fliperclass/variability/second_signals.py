@@ -15,6 +15,8 @@ from fliperclass.variability.result import Period
 _FLARE_STEPS = 7.0  # a flare rises by this many of the curve's usual steps
 _LARGE_FLARE_STEPS = 25.0
 _SLOWEST_MODE_PER_DAY = 4.0  # slower peaks may be spots
+_MOST_HARMONICS = 40
+_SIDE_LOBE_BINS = 20
 _MODE_CONTRAST = 36.0  # in power, over the noise around it
 
 
@@ -26,7 +28,7 @@ def flags(segments: Sequence[Segment], class_name: str, period: Period) -> list[
         found.append("transits")
     if eventful and _has_flares(eventful):
         found.append("flares")
-    if class_name in ("eclipsing", "rotation") and _pulsates(segments, period):
+    if class_name in ("eclipsing", "rotation") and _pulsates(segments, class_name, period):
         found.append("pulsation")
     return found
 
@@ -36,12 +38,14 @@ def _has_flares(segments: Sequence[Segment]) -> bool:
     return sum(_flare_evidence(b.time_d, b.flux_ppm, b.events_ppm, b.width_d) for b in bins) >= 2
 
 
-def _pulsates(segments: Sequence[Segment], period: Period) -> bool:
+def _pulsates(segments: Sequence[Segment], class_name: str, period: Period) -> bool:
     """Whether at least half of the segments have a fast peak that is no harmonic of the period."""
     count = 0
     for segment in segments:
         calm = segment.calm
         masked_share = 1 - calm.duty / segment.spectrum.duty
+        if not period and not (class_name == "eclipsing" and masked_share > 0):
+            continue  # the peak may be the orbit or the rotation itself
         step_per_day = calm.step_uhz / UHZ_PER_CYCLE_A_DAY
         blur = 0.0 if period.kind == "orbit" else 0.02
         count += _has_mode(
@@ -88,12 +92,13 @@ def _has_mode(
         if psd[k] < max(_MODE_CONTRAST * noise[k], copied, psd[k - 1], psd[k + 1]):
             continue
         related = False
-        for mirror in (-1.0, 0.0, 1.0, -2.0):  # harmonics above the Nyquist frequency come back as aliases
+        for near in range(max(k - _SIDE_LOBE_BINS, 0), min(k + _SIDE_LOBE_BINS + 1, len(psd))):
+            related |= psd[near] > psd[k]
+        for mirror in (0.0, -1.0, 1.0, -2.0):  # harmonics above the Nyquist frequency come back as aliases
             per_day = abs(k * step_per_day + mirror * sampling_per_day)
-            reach = (2.5 if mirror == 0 else 1.2) * step_per_day + blur * min(per_day, 8 * base_per_day)
-            related |= abs(per_day - base_per_day * np.rint(per_day / base_per_day)) < reach and (
-                mirror == 0 or base_per_day > 0.7
-            )
+            harmonic = np.rint(per_day / base_per_day)
+            reach = 1.6 * step_per_day + blur * min(per_day, 5 * base_per_day)
+            related |= harmonic <= _MOST_HARMONICS and abs(per_day - harmonic * base_per_day) < reach
         if not related:
             return True
     return False

@@ -21,10 +21,10 @@ from fliperclass.cli.options import jobs_option, read_options
 @click.option(
     "--snr",
     type=click.FloatRange(3, 1e6),
-    default=5.0,
+    default=4.8,
     show_default=True,
     metavar="X",
-    help="The least amplitude of a peak, over the mean amplitude of the noise around it. Below 5, noise gives peaks.",
+    help="The least amplitude of a peak, over the mean amplitude of the noise around it. Lower values admit noise.",
 )
 @jobs_option
 @read_options
