@@ -1,7 +1,9 @@
 import json
+import os
 import runpy
 import shutil
 import sys
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -20,7 +22,7 @@ from fliperclass.outputs.exports.series import whole_series
 from fliperclass.outputs.exports.target import Target
 
 GIANTS = {"TIC 11": 40.0, "TIC 22": 110.0}
-UNKNOWN = dict.fromkeys(("numax", "numax_err", "logg", "logg_err", "teff", "teff_err", "bp_rp"), np.nan)
+UNKNOWN = dict.fromkeys(("numax", "numax_err", "dnu", "logg", "logg_err", "teff", "teff_err", "bp_rp"), np.nan)
 
 
 def write_curve(path, time_d, flux_ppm):
@@ -161,7 +163,7 @@ def test_the_spectrum_is_astropys_of_the_curve_without_its_eclipses():
 
 
 @pytest.mark.parametrize(("numax", "nyquist", "days"), [(50.0, 277.8, 57), (1000.0, 4166.7, 27)])
-def test_the_slowest_cadence_that_holds_the_hump_is_used(numax, nyquist, days):
+def test_the_slowest_cadence_that_holds_the_envelope_is_used(numax, nyquist, days):
     slow, fast = times(), times(120.0) + 30
     segments = [signal.segment(curve(time_d, noise(time_d))) for time_d in (slow, fast)]
     series = whole_series(segments, numax, pbjam.FINEST_UHZ)
@@ -169,7 +171,7 @@ def test_the_slowest_cadence_that_holds_the_hump_is_used(numax, nyquist, days):
     assert np.ptp(series.curve[0]) == pytest.approx(days, abs=1)
 
 
-def test_a_reflected_hump_is_refused():
+def test_a_reflected_envelope_is_refused():
     with pytest.raises(InputError, match="above the Nyquist"):
         whole_series(signal.segments(curve(times(), noise(times()))), 320.0, 0.1)
 
@@ -180,3 +182,39 @@ def test_starting_values_cover_the_catalogues(shared):
     assert np.median(dnu / stars.dnu_uhz) == pytest.approx(1, abs=0.03)
     assert 0.6 < np.mean(abs(dnu - stars.dnu_uhz) < error) < 0.85
     assert Target.from_row(UNKNOWN | {"teff": 5777.0}).bp_rp[0] == pytest.approx(0.82, abs=0.05)  # the Sun's
+
+
+def test_the_measured_dnu_is_handed_on(results, tmp_path):
+    fliperclass.export(results.assign(dnu=[4.321, np.nan, np.nan], dnu_err=0.02), "pysyd", tmp_path, jobs=1)
+    measured, typical = pd.read_csv(tmp_path / "info" / "star_info.csv").itertuples()
+    assert (measured.dnu, measured.dnu_err) == (4.321, 0.02)
+    assert typical.dnu == pytest.approx(0.267 * 110**0.764, rel=0.1)  # Yu et al. 2018
+    assert typical.dnu_err > 0.5
+
+
+def test_no_model_is_needed(results, tmp_path):
+    index = fliperclass.export(results.assign(model="mine 1", model_file="gone.npz"), "pysyd", tmp_path, jobs=1)
+    assert list(index.name) == ["11", "22"]
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9.csv", b"back\\slash;.csv"])
+@pytest.mark.parametrize("to", ["pysyd", "pbjam"])
+def test_odd_file_names_survive(stars, tmp_path, name, to):
+    path = shutil.copy(stars / "TIC11_1.csv", tmp_path / os.fsdecode(name))
+    fliperclass.write_table(fliperclass.classify(path, teff=4800, jobs=1), tmp_path / "stars.csv")
+    assert list(fliperclass.export(tmp_path / "stars.csv", to, tmp_path / "run", jobs=1).message) == [""]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "ecsv", "fits", "parquet"])
+def test_tables_of_the_first_release_are_exported(stars, tmp_path, suffix):
+    old = fliperclass.read_results(Path(__file__).parents[2] / "results" / "format-1" / f"stars.{suffix}")[:1]
+    old = old.assign(files=str(stars / "TIC11_1.csv"), read_options="", oscillations="detected", numax=40.0)
+    assert list(fliperclass.export(old, "pysyd", tmp_path, jobs=1).message) == [""]
+    assert pd.read_csv(tmp_path / "info" / "star_info.csv").dnu[0] == pytest.approx(4.47, rel=0.05)
+
+
+def test_seasons_years_apart_give_a_short_spectrum():
+    segments = [signal.segment(curve(time_d, noise(time_d))) for time_d in (times(), times() + 2000)]
+    series = whole_series(segments, 50.0, pbjam.FINEST_UHZ)
+    assert np.ptp(series.curve[0]) > 2000
+    assert series.spectrum.shape[1] < 800

@@ -17,14 +17,13 @@ from fliperclass.outputs.exports import pbjam, pysyd
 from fliperclass.outputs.exports.series import whole_series
 from fliperclass.outputs.exports.target import Target
 from fliperclass.parallel import ordered_map
-from fliperclass.pipeline import reinspect
+from fliperclass.pipeline import reanalyse
 from fliperclass.results import read_results, write_table
 
 TOOLS = {"pysyd": pysyd, "pbjam": pbjam}
 INDEX = "stars.csv"
 _PROBABILITY = "p_solar_like"
 _FROM_CATALOG = ("teff", "teff_err", "bp_rp")
-_ANY_MODEL = "paper"  # only the segments are wanted, and the model of the results may be gone
 
 
 def export(
@@ -37,12 +36,34 @@ def export(
     catalog: Any = None,
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Lay out the stars whose oscillations were detected for "pysyd" or "pbjam", in a new or empty folder.
+    """Lay out the stars whose oscillations were detected as pySYD or PBjam reads them.
 
-    With `min_probability`, take instead the stars that are at least so likely to be solar-like; with `labels`, a
-    file or table such as the report saves, those labelled `solar_like`. `catalog` fills in the `teff`, `teff_err` and
-    `bp_rp` that the results lack. Returns a row for each chosen star: `star_id`, its `name` in the tool, and a
-    `message` that is empty unless the star had to be left out.
+    Parameters
+    ----------
+    results
+        A result table, or its file. The light curves are read again from the files that it names.
+    to
+        "pysyd" or "pbjam".
+    output
+        A new or empty folder.
+    min_probability
+        Take instead the stars that are at least so likely to be solar-like.
+    labels
+        A file or table such as the report saves. Take instead the stars that it labels `solar_like`.
+    catalog
+        Fills in the `teff`, `teff_err` (K) and `bp_rp` that the results lack.
+    jobs
+        The number of processes; by default, one per core.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per chosen star: `star_id`, its `name` in the tool, and a `message` that is empty unless the star had to
+        be left out.
+
+    Examples
+    --------
+    >>> fliperclass.export("stars.csv", "pysyd", "seismic/")  # doctest: +SKIP
     """
     if to not in TOOLS:
         raise UsageError(f"cannot export to {to!r}: choose {' or '.join(TOOLS)}")
@@ -93,10 +114,7 @@ def _write_star(to: str, folder: Path, work: tuple[str, dict[str, Any]]) -> str:
     name, row = work
     try:
         TOOLS[to].check(Target.from_row(row))
-        star = reinspect(row, _ANY_MODEL)
-        if star.row["status"] == "error" or (star.row["message"] and not row["message"]):  # a file has gone bad since
-            return str(star.row["message"])
-        TOOLS[to].write_star(folder, name, whole_series(star.segments, row["numax"], TOOLS[to].FINEST_UHZ))
+        TOOLS[to].write_star(folder, name, whole_series(reanalyse(row).segments, row["numax"], TOOLS[to].FINEST_UHZ))
     except InputError as error:
         return str(error)
     return ""

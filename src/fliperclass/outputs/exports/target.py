@@ -28,17 +28,16 @@ class Target(NamedTuple):
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         numax, numax_err, teff = row["numax"], row["numax_err"], row["teff"]
-        dnu = float(scaling.dnu_from_numax(numax))
-        dnu_shift = float(scaling.dnu_from_numax(numax + numax_err)) - dnu
+        dnu = (row["dnu"], row["dnu_err"]) if row["dnu"] > 0 else _typical_dnu(numax, numax_err)
         teff_err = row["teff_err"] if row["teff_err"] > 0 or not isfinite(teff) else DEFAULT_TEFF_ERROR_K
         colour = (row["bp_rp"], CATALOGUE_COLOUR_ERROR) if isfinite(row["bp_rp"]) else _colour(teff, teff_err)
-        return cls(
-            (numax, numax_err),
-            (dnu, hypot(dnu_shift, dnu * scaling.DNU_SCATTER_DEX * log(10))),
-            (teff, teff_err),
-            (row["logg"], row["logg_err"]),
-            colour,
-        )
+        return cls((numax, numax_err), dnu, (teff, teff_err), (row["logg"], row["logg_err"]), colour)
+
+
+def _typical_dnu(numax_uhz: float, numax_err_uhz: float) -> tuple[float, float]:
+    dnu = float(scaling.dnu_from_numax(numax_uhz))
+    shift = float(scaling.dnu_from_numax(numax_uhz + numax_err_uhz)) - dnu
+    return dnu, hypot(shift, dnu * scaling.DNU_SCATTER_DEX * log(10))
 
 
 def _colour(teff_k: float, teff_err_k: float) -> tuple[float, float]:
