@@ -201,7 +201,7 @@ def test_no_model_is_needed(results, tmp_path):
 @pytest.mark.parametrize("to", ["pysyd", "pbjam"])
 def test_odd_file_names_survive(stars, tmp_path, name, to):
     path = shutil.copy(stars / "TIC11_1.csv", tmp_path / os.fsdecode(name))
-    fliperclass.write_table(fliperclass.classify(path, teff=4800, jobs=1), tmp_path / "stars.csv")
+    fliperclass.write_table(fliperclass.classify(path, jobs=1).assign(teff=4800.0), tmp_path / "stars.csv")
     assert list(fliperclass.export(tmp_path / "stars.csv", to, tmp_path / "run", jobs=1).message) == [""]
 
 

@@ -1,0 +1,2 @@
+SCATTER_PER_MEDIAN=1.4826
+markdown=rewrite=None
