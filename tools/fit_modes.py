@@ -1,8 +1,9 @@
 """Fit the constants behind Δν, the evolutionary state, mass and radius, and score them for docs/catalogue.md.
 
-    python tools/fit_modes.py SHARED_FOLDER
+    python tools/fit_modes.py SHARED_FOLDER [--validate]
 
-The folder holds `stars`, `more_stars`, `catalogs` and `systematics`. Fold 0 has no part in the fit.
+The folder holds `stars`, `more_stars`, `catalogs` and `systematics`. Fold 0 has no part in the fit, and is scored.
+While choosing a design, pass --validate: it scores fold 1, fitted on folds 2 to 4, and writes nothing.
 """
 
 import sys
@@ -13,6 +14,8 @@ import numpy as np
 from catalogue import priors, stars
 from catalogue.calibrating import calibrated
 from catalogue.patterns import fit_kinds
+from catalogue.scores import tables
+from pages import rewrite
 
 from fliperclass.seismology.modes.population import FILE, Calibration, Population
 
@@ -33,12 +36,19 @@ def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
     return calibrated(raw, detected)
 
 
-def main(shared: Path) -> None:
-    cases = list(stars.giants(shared))
-    FILE.write_text(fit(shared, [case for case in cases if case.about["fold"] != 0]).to_json(), encoding="ascii")
+def main(shared: Path, fold: int) -> None:
+    giants = list(stars.giants(shared))
+    population = fit(shared, [case for case in giants if case.about["fold"] not in (0, fold)])
+    scored = [case for case in giants if case.about["fold"] == fold and 10 <= case.about["numax"] <= 250]
+    scored += [*stars.others(shared), *stars.without_oscillations(shared, fold), *stars.simulated_dwarfs(fold)]
+    text = tables(scored, population)
+    print(population.calibration, text, sep="\n\n")
+    if fold == 0:
+        FILE.write_text(population.to_json(), encoding="ascii")
+        rewrite("catalogue.md", text)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or sys.argv[2:] not in ([], ["--validate"]):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), fold=len(sys.argv[2:]))

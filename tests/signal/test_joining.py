@@ -49,10 +49,12 @@ def test_a_fast_cadence_joins_a_slow_one_where_low_frequencies_suffice():
     assert spectrum.psd[20:].mean() == pytest.approx(LEVEL, rel=0.1)
 
 
-def test_the_faster_of_two_overlapping_curves_is_kept():
-    slow, fast = sector(0), sector(10, 600.0)
-    time_d = joined_curve([slow, fast]).time_d
-    assert np.array_equal(time_d, np.r_[slow.curve.time_d[slow.curve.time_d < 10], fast.curve.time_d])
+def test_undated_curves_are_all_kept_but_not_transformed_together():
+    one, other = sector(0), sector(0.5, 600.0)
+    joined = joined_curve([one, other])
+    assert np.array_equal(joined.flux_ppm, np.r_[one.curve.flux_ppm, other.curve.flux_ppm])
+    assert np.diff(joined.time_d).min() > 0
+    assert joined_spectrum([one, other], highest_uhz=100).span_d < 28
 
 
 def test_a_spectrum_has_no_curve():

@@ -48,7 +48,7 @@ class Objective:
         dnu, typical = np.array([case.about["dnu"] for case in cases]), scaling.dnu_from_numax(numax)
         self.orders, self.log_ratio = numax / dnu, np.log(dnu / typical)
         self.parts = np.transpose([np.interp(np.log(numax), np.log(KNOTS_UHZ), knot) for knot in np.eye(len(knots))])
-        self.worth = np.array([worth(*each) for each in zip(self.excesses, typical, strict=True)])
+        self.worth = np.array([worth(excess) for excess in self.excesses])
         folds = [folded(*each)[0] for each in zip(self.excesses, numax, self.log_ratio[:, None], strict=True)]
         self.folds = np.array(folds)[:, :, _CIRCULANT]  # by star, fold, radial mode's cell and cell after it
         other_state = np.array([[case.about["state"] == ("heb", "rgb")[state] for state in STATES] for case in cases])

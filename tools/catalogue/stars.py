@@ -13,11 +13,13 @@ from fliperclass import signal, simulation
 from fliperclass.inputs.ids import id_from_name
 from fliperclass.lightcurve import LightCurve
 from fliperclass.seismology.detection import Detection, detect
+from fliperclass.simulation.chance import log_uniform
 from fliperclass.training.hosts import BRIGHT_GMAG, Host, in_host, read_hosts
 from fliperclass.training.splits import fold_of, generator_of
 
 KEPLER, TESS_NOISE = "Kepler, 27 days", "With TESS's noise, Tmag 8 to 10"
 IN_HOSTS = {"In uncorrected TESS curves, G 10 to 12": 1.0, "In the same at half size": 0.5}
+WITHOUT_OSCILLATIONS, SIMULATED = "without oscillations", "Simulated dwarfs and subgiants, Tmag 3 to 7"
 SPANS_D = (27, 82, 365)  # the long curves are also cut to these
 
 
@@ -67,10 +69,25 @@ def others(shared: Path) -> Iterator[Case]:
         yield Case(star | {"sample": star["group"]}, detect([s for curve in curves for s in signal.segments(curve)]))
         for days in SPANS_D if star["group"] == "kepler_long" else ():
             part = _fullest(curves[0], days)
-            yield Case(star | {"sample": f"kepler_long, {days}"}, detect(signal.segments(part)))
+            yield Case(star | {"sample": f"{days} days"}, detect(signal.segments(part)))
 
 
 def _fullest(curve: LightCurve, days: float) -> LightCurve:
     ends = np.searchsorted(curve.time_d, curve.time_d + days)
     first = int(np.argmax(ends - np.arange(len(ends))))
     return LightCurve.from_ppm(curve.time_d[first : ends[first]], curve.flux_ppm[first : ends[first]], curve.meta)
+
+
+def without_oscillations(shared: Path, fold: int) -> Iterator[Case]:
+    for star in published(shared).query("folder == 'stars' and label != 'solar_like' and fold == @fold").to_dict("records"):
+        segments = [s for path in files_of(shared, star) for s in signal.segments(fliperclass.read(path))]
+        if segments:
+            yield Case(star | {"sample": WITHOUT_OSCILLATIONS}, detect(segments))
+
+
+def simulated_dwarfs(seed: int, count: int = 200) -> Iterator[Case]:
+    for number in range(count):
+        rng = np.random.default_rng([seed, number])
+        star = simulation.star_from_numax(log_uniform(rng, 300, 3500), rng)
+        curve = simulation.observe(star, simulation.Observation(120.0, tmag=rng.uniform(3, 7)), rng).curve
+        yield Case({"sample": SIMULATED, "numax": star.numax, "dnu": star.dnu}, detect(signal.segments(curve)))

@@ -7,11 +7,12 @@ from fliperclass.errors import InputError, UsageError
 from fliperclass.features import fliper as fliper_values
 from fliperclass.features.fliper import Fliper
 from fliperclass.inputs import ReadOptions, read_file
-from fliperclass.inputs.ids import is_mission_id
 from fliperclass.inputs.options import NotALightCurve
+from fliperclass.inputs.selection import best_products
 from fliperclass.pipeline.sources import Data, sources
 from fliperclass.signal.joining import joined_spectrum
 from fliperclass.spectrum import Spectrum
+from fliperclass.star_ids import is_mission_id
 
 
 def power_spectrum(source: Any, **read_options: Any) -> Spectrum:
@@ -70,7 +71,7 @@ def _one_star(inputs: Any, options: ReadOptions) -> list[Data]:
         found[source.path] = data
     if not found:
         raise UsageError("one light curve is needed, and none was given")
-    return list(found.values())
+    return best_products(list(found.values()))
 
 
 def _are_two_stars(one: Data, other: Data) -> bool:

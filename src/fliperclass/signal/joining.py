@@ -17,6 +17,7 @@ from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 
 LEAST_COVERAGE = 0.3  # a transform across emptier spans would be spent on the fringes of the window
+UNDATED_GAP_D = 1.0
 SAME_CADENCE = 0.03  # Kepler's and TESS's long cadences differ by 2%
 
 
@@ -37,10 +38,9 @@ class _Span(NamedTuple):
 def joined_curve(segments: Sequence[Segment]) -> LightCurve:
     """The cleaned points of all segments in order of time, with their eclipses and slow trends.
 
-    Every segment keeps its cadence. Where two cover the same time, the faster is used.
+    Every segment keeps its cadence. Files that each count time from zero are laid one after another, a day apart.
     """
-    timed = sorted((s for s in segments if s.curve is not None), key=lambda s: s.spectrum.cadence_s)
-    return _concatenated([s.curve for s in timed if s.curve is not None])
+    return _concatenated([segment.curve for segment in segments if segment.curve is not None])
 
 
 def joined_spectrum(segments: Sequence[Segment], *, masked: bool = False, highest_uhz: float = inf) -> Spectrum:
@@ -125,11 +125,10 @@ def _chains(spans: Sequence[_Span]) -> list[list[_Span]]:
     """In order of time. Spans that overlap, as when each file counts time from zero, go in separate lists."""
     chains: list[list[_Span]] = []
     for span in sorted(spans):
-        chain = next((chain for chain in chains if chain[-1].last_d < span.first_d), None)
-        if chain is None:
-            chains.append([span])
+        if ended := [chain for chain in chains if chain[-1].last_d < span.first_d]:
+            max(ended, key=lambda chain: chain[-1].last_d).append(span)
         else:
-            chain.append(span)
+            chains.append([span])
     return chains
 
 
@@ -159,18 +158,16 @@ def _averaged(stretch: Stretch, cadence_s: float) -> LightCurve:
 
 
 def _concatenated(curves: Sequence[LightCurve]) -> LightCurve:
-    """Where curves overlap, the one that comes first in the list is kept."""
+    """In order of time. Curves that overlap are undated, and are laid one after another."""
     if not curves:
         raise InputError("only a spectrum was given, so there is no light curve")
     if len(curves) == 1:
         return curves[0]
-    firsts_d, lasts_d = np.transpose([(curve.time_d[0], curve.time_d[-1]) for curve in curves])
-    columns = []
-    for number, curve in enumerate(curves):
-        kept = np.ones(len(curve.time_d), bool)
-        for other in np.flatnonzero((firsts_d[:number] <= lasts_d[number]) & (lasts_d[:number] >= firsts_d[number])):
-            kept &= (curve.time_d < firsts_d[other]) | (curve.time_d > lasts_d[other])
-        columns.append((curve.time_d[kept], curve.flux_ppm[kept]))
-    time_d, flux_ppm = (np.concatenate(column) for column in zip(*columns, strict=True))
-    order = np.argsort(time_d, kind="stable")  # linear, as it merges the sorted runs
-    return LightCurve.from_ppm(time_d[order], flux_ppm[order], curves[0].meta, None, curves[0].error_ppm)
+    times_d: list[Floats] = []
+    fluxes_ppm = []
+    for chain in _chains([_Span(curve.time_d[0], curve.time_d[-1], place) for place, curve in enumerate(curves)]):
+        shift_d = times_d[-1][-1] + UNDATED_GAP_D - chain[0].first_d if times_d else 0.0
+        times_d += [curves[span.place].time_d + shift_d for span in chain]
+        fluxes_ppm += [curves[span.place].flux_ppm for span in chain]
+    first = curves[0]
+    return LightCurve.from_ppm(np.concatenate(times_d), np.concatenate(fluxes_ppm), first.meta, None, first.error_ppm)

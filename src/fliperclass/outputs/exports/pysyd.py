@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fliperclass.inputs.ids import is_mission_id
+from fliperclass.star_ids import is_mission_id
 from fliperclass.outputs.exports.series import Series
 from fliperclass.outputs.exports.target import Target
 

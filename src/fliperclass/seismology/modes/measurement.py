@@ -1,6 +1,6 @@
 """The large separation and the evolutionary state of a star whose oscillations are detected."""
 
-from math import exp, hypot, log, nan, sqrt
+from math import exp, hypot, log, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +15,13 @@ from fliperclass.seismology.modes.population import (
     Population,
     dnu_prior,
 )
-from fliperclass.seismology.modes.posterior import SUBDIVISIONS, log_likelihoods, marginal
+from fliperclass.seismology.modes.posterior import SUBDIVISIONS, highest_peak, log_likelihoods, marginal
 from fliperclass.units import Floats
 
 TOLERANCE = 0.03  # a Δν further off than this counts as a rival
-LEAST_CONFIDENCE = 0.75  # that Δν lies within the tolerance
+LEAST_CONFIDENCE = 0.7  # that Δν lies within the tolerance
+OWN_ERROR_SHARE = 0.7  # of the error of numax; the rest is that of catalogues, which the prior already holds
+LEAST_STATE_ODDS = 1e-3  # published states disagree for one star in a hundred, so none is surer than this
 PATTERNLESS_ODDS = 0.02  # that an envelope holds no regular modes
 # A cell whose noise is averaged away still differs from the pattern, as its mode is stronger, weaker or displaced. It
 # counts as at most this many independent frequencies, times the inverse square of the envelope's share.
@@ -62,21 +64,21 @@ def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, popul
     """Fit the mode pattern of each kind of star. Teff has no part in it."""
     is_giant, calibration = numax_uhz < GIANT_LIMIT_UHZ, population.calibration
     kinds, trials = (population.giants, GIANT_TRIALS) if is_giant else (population.dwarfs, DWARF_TRIALS)
-    parameters, typical_uhz = kinds.at(numax_uhz), float(dnu_from_numax(numax_uhz))
-    prior = dnu_prior(population.mixture, log(numax_uhz), numax_relative_error, trials.coarse)
+    parameters, typical_uhz = kinds.at(numax_uhz), excess.typical_dnu_uhz
+    prior = dnu_prior(population.mixture, log(numax_uhz), OWN_ERROR_SHARE * numax_relative_error, trials.coarse)
     weights, constants = pattern.filters(parameters, excess.contrast, excess.share)
-    scale = calibration.trust * worth(excess, typical_uhz)
+    scale = calibration.trust * worth(excess)
     offsets = np.log(prior.take(kinds.states, 0) * parameters[:, :1]) + scale * constants[:, None]
     logs = log_likelihoods(folded(excess, numax_uhz, trials.coarse), scale * weights, offsets)
     by_kind, epsilon, log_unit = marginal(logs, parameters, trials.fine, numax_uhz / typical_uhz)
 
-    posterior = by_kind.sum(axis=0)
-    best, mean, scatter, inside = _peak(posterior, trials)
+    best, mean, scatter, inside = highest_peak(by_kind.sum(axis=0), trials.fine, round(TOLERANCE / trials.step))
     patternless = PATTERNLESS_ODDS * exp(min(-log_unit, 100)) / trials.step
     totals = by_kind.sum(axis=1)
     total, heb = float(totals.sum()), float(totals @ kinds.states)
-    heb_prior = float(prior[1].sum() / prior.sum())
-    odds = (heb + patternless * heb_prior + 1e-7 * total) / (total - heb + patternless * (1 - heb_prior) + 1e-7 * total)
+    rgb_prior, heb_prior = (prior.sum(axis=1) * (SUBDIVISIONS * trials.step)).tolist()
+    least = LEAST_STATE_ODDS * (total + patternless)
+    odds = (heb + patternless * heb_prior + least) / (total - heb + patternless * rgb_prior + least)
     return Modes(
         typical_uhz * exp(mean),
         hypot(calibration.error_scale * scatter, calibration.error_floor),
@@ -88,26 +90,15 @@ def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, popul
 
 def folded(excess: Excess, numax_uhz: float, log_ratios: Floats) -> np.ndarray:
     """The excess, folded at these trials of log Δν over its typical value."""
-    typical_uhz = float(dnu_from_numax(numax_uhz))
+    typical_uhz = excess.typical_dnu_uhz
     first, dnus = (excess.first_uhz - numax_uhz) / excess.step_uhz, typical_uhz / excess.step_uhz * np.exp(log_ratios)
     return pattern.folds(excess.power, excess.share, first, dnus, pattern.curvature(numax_uhz / typical_uhz))
 
 
-def worth(excess: Excess, dnu_uhz: float) -> float:
+def worth(excess: Excess) -> float:
     """The number of independent frequencies that one step of the excess counts for."""
-    per_cell = excess.observed_ms * dnu_uhz / pattern.CELLS
+    per_cell = excess.observed_ms * excess.typical_dnu_uhz / pattern.CELLS
     return float(excess.observed_ms * excess.step_uhz / (1 + per_cell * excess.share.max() ** 2 / MOST_FREQUENCIES))
-
-
-def _peak(posterior: Floats, trials: Trials) -> tuple[int, float, float, float]:
-    """Of the peak that holds the most: its highest trial, its mean and standard deviation, and its sum."""
-    reach = round(TOLERANCE / trials.step)
-    middle = int(np.convolve(posterior, np.bartlett(2 * reach + 1), "same").argmax())
-    near = slice(max(middle - reach, 0), middle + reach + 1)
-    chances, log_ratios = posterior[near], trials.fine[near]
-    total = float(chances.sum())
-    mean = float(chances @ log_ratios) / total
-    return near.start + int(chances.argmax()), mean, sqrt(chances @ (log_ratios - mean) ** 2 / total), total
 
 
 def teff_log_odds(population: Population, numax_uhz: float, modes: Modes, teff_k: float, teff_err_k: float) -> float:

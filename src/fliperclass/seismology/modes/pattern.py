@@ -58,8 +58,8 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
         sums[i + 1, 0], sums[i + 1, 1] = sums[i, 0] + residual, sums[i, 1] + residual * share[i]
     folded = np.zeros((len(dnus), 2, CELLS), single)
     for t in range(len(dnus)):
-        lowest, before_1, before_2 = int(1.15 * first / dnus[t]) - 1, single(0), single(0)
-        for cell in range(CELLS * lowest, CELLS * (int((first + count) / dnus[t]) + 1)):
+        lowest, before_1, before_2 = first / dnus[t], single(0), single(0)
+        for cell in range(int(CELLS * lowest * (1 - bend * lowest)) - 1, int(CELLS * (first + count) / dnus[t]) + 1):
             x = (cell + 0.5) / CELLS
             place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
             i = np.uint64(place)

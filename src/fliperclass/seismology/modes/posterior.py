@@ -73,6 +73,25 @@ def marginal(logs: NDArray[single], kinds: Floats, log_ratios: Floats, orders: f
     return posterior, epsilon, top
 
 
+@kernel
+def highest_peak(posterior: Floats, log_ratios: Floats, reach: int) -> tuple[int, float, float, float]:
+    """Of the peak that holds the most within `reach` trials: its highest trial, mean, standard deviation and sum."""
+    middle, most = 0, -1.0
+    for i in range(len(posterior)):
+        held = 0.0
+        for k in range(max(i - reach, 0), min(i + reach + 1, len(posterior))):
+            held += posterior[np.uint64(k)] * (reach - abs(k - i))
+        if held > most:
+            middle, most = i, held
+    best, total, first, second = middle, 0.0, 0.0, 0.0
+    for k in range(max(middle - reach, 0), min(middle + reach + 1, len(posterior))):
+        best = k if posterior[k] > posterior[best] else best
+        total += posterior[k]
+        first += posterior[k] * log_ratios[k]
+        second += posterior[k] * log_ratios[k] ** 2
+    return best, first / total, np.sqrt(max(second / total - (first / total) ** 2, 0.0)), total
+
+
 @inner
 def phase_prior(miss: single, sharpness: single) -> single:
     """The chance of a cell whose ε misses the expected one by this much, give or take whole orders."""
