@@ -17,7 +17,9 @@ from catalogue.patterns import fit_kinds
 from catalogue.scores import tables
 from pages import rewrite
 
-from fliperclass.seismology.modes.population import FILE, Calibration, Population
+from fliperclass.seismology.modes.population import FILE, Population
+
+FITTING_SEED = 2  # the scored stars have the seed of their fold
 
 
 def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
@@ -26,14 +28,13 @@ def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
     giants, dwarfs, pbjam = (priors.catalogue(shared, name, scored) for name in names)
     print("For scaling.py:", priors.dnu_relation(giants, dwarfs))
     detected = [case for case in cases if case.found.oscillations == "detected"]
+    simulated = [case for case in stars.simulated_dwarfs(FITTING_SEED, 400) if case.found.oscillations == "detected"]
     clean = [
         c for c in detected if c.about["sample"] == stars.KEPLER and abs(np.log(c.found.numax / c.about["numax"])) < 0.2
     ]
     relations = priors.teff_relations(giants), priors.dnu_corrections(giants)
-    raw = Population(
-        fit_kinds(clean), priors.dwarf_kinds(pbjam), priors.mixture(giants, dwarfs), *relations, Calibration()
-    )
-    return calibrated(raw, detected)
+    raw = Population(fit_kinds(clean), priors.dwarf_kinds(pbjam), priors.mixture(giants, dwarfs), *relations)
+    return calibrated(raw, detected, simulated)
 
 
 def main(shared: Path, fold: int) -> None:
@@ -42,7 +43,7 @@ def main(shared: Path, fold: int) -> None:
     scored = [case for case in giants if case.about["fold"] == fold and 10 <= case.about["numax"] <= 250]
     scored += [*stars.others(shared), *stars.without_oscillations(shared, fold), *stars.simulated_dwarfs(fold)]
     text = tables(scored, population)
-    print(population.calibration, text, sep="\n\n")
+    print(population.giants[3:], population.dwarfs[3:], population.state, text, sep="\n\n")
     if fold == 0:
         FILE.write_text(population.to_json(), encoding="ascii")
         rewrite("catalogue.md", text)

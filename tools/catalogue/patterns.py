@@ -18,6 +18,7 @@ STATES = (0, 0, 1)  # the red-giant branch, the same with suppressed dipole mode
 IS_LOGARITHMIC = np.array([not name.endswith(("epsilon", "position", "slope")) for name in PARAMETERS])
 FREEDOM = np.where(IS_LOGARITHMIC, 0.5, 0.05)  # the 1σ by which a parameter may leave its starting value
 FREEDOM[[EPSILON, EPSILON_SLOPE]] = 0.1
+CURVATURES = (1.0, 1.3, 1.6)  # over the published relation's
 MEMORY = 1.5  # knots over which such departures are correlated
 _CIRCULANT = (np.arange(CELLS)[:, None] + np.arange(CELLS)) % CELLS
 
@@ -39,7 +40,7 @@ def starting_table() -> np.ndarray:
 class Objective:
     """Minus the log posterior of the departures from the starting table, in units of their prior, and its gradient."""
 
-    def __init__(self, cases: Sequence[Case]) -> None:
+    def __init__(self, cases: Sequence[Case], curvature: float) -> None:
         self.start = starting_table()
         knots = np.arange(len(KNOTS_UHZ))
         self.smoothing = np.linalg.cholesky(np.exp(-abs(knots[:, None] - knots) / MEMORY))
@@ -49,7 +50,9 @@ class Objective:
         self.orders, self.log_ratio = numax / dnu, np.log(dnu / typical)
         self.parts = np.transpose([np.interp(np.log(numax), np.log(KNOTS_UHZ), knot) for knot in np.eye(len(knots))])
         self.worth = np.array([worth(excess) for excess in self.excesses])
-        folds = [folded(*each)[0] for each in zip(self.excesses, numax, self.log_ratio[:, None], strict=True)]
+        folds = [
+            folded(*each, curvature)[0] for each in zip(self.excesses, numax, self.log_ratio[:, None], strict=True)
+        ]
         self.folds = np.array(folds)[:, :, _CIRCULANT]  # by star, fold, radial mode's cell and cell after it
         other_state = np.array([[case.about["state"] == ("heb", "rgb")[state] for state in STATES] for case in cases])
         self.allowed = ~other_state
@@ -90,9 +93,15 @@ class Objective:
         return np.log(variants[..., WEIGHT, None] * phase_prior(miss, 1 / variants[..., EPSILON_SCATTER, None]))
 
 
-def fit_kinds(cases: Sequence[Case], iterations: int = 40) -> Kinds:
-    objective = Objective(cases)
-    best = minimize(
-        objective, np.zeros(objective.start.size), jac=True, method="L-BFGS-B", options={"maxiter": iterations}
-    )
-    return Kinds(KNOTS_UHZ, STATES, objective.table(best.x))
+def fit_kinds(cases: Sequence[Case]) -> Kinds:
+    """The folds depend on the curvature, so it is chosen between two rounds of the other parameters."""
+
+    def improved(objective: Objective, start: np.ndarray) -> np.ndarray:
+        return minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 20}).x
+
+    trials = [Objective(cases, curvature) for curvature in CURVATURES]
+    departures = improved(trials[1], np.zeros(trials[1].start.size))
+    square, linear, _ = np.polyfit(CURVATURES, [trial(departures)[0] for trial in trials], 2)
+    curvature = float(-linear / (2 * square))
+    objective = Objective(cases, curvature)
+    return Kinds(KNOTS_UHZ, STATES, objective.table(improved(objective, departures)), curvature)

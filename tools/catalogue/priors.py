@@ -58,11 +58,14 @@ def teff_relations(giants: pd.DataFrame) -> list[Relation]:
 
 
 def dnu_corrections(giants: pd.DataFrame) -> list[Relation]:
-    """The factors of Sharma et al. 2016, recovered from the masses and radii to which Yu et al. 2018 applied them."""
+    """The factors of Sharma et al. 2016, recovered from the masses and radii to which Yu et al. 2018 applied them.
+
+    Teff is left out of the relation. It would explain a third of the scatter, and catalogues' errors in it add as much.
+    """
     relations = []
     for stars in (giants[giants.phase == phase] for phase in ("RGB", "HeB")):
         factor = np.log(stars.dnu_uhz / scaling.dnu_uhz(stars.mass_msun, stars.radius_rsun))
-        relations.append(_linear(factor, stars.x - np.log(PIVOT_NUMAX_UHZ), np.log(stars.teff_k / PIVOT_TEFF_K)))
+        relations.append(_linear(factor, stars.x - np.log(PIVOT_NUMAX_UHZ)))
     return relations
 
 
@@ -88,7 +91,7 @@ def dwarf_kinds(prior: pd.DataFrame) -> Kinds:
 def _dwarf_kind(stars: pd.DataFrame, weight: float, dipole_scatter: float) -> list[float]:
     width, d02 = (stars.mode_fwhm_uhz / stars.dnu_uhz).median() + DISPLACEMENT, stars.d02_uhz / stars.dnu_uhz
     kind = {"weight": weight, "epsilon": stars.epsilon.median(), "epsilon_slope": 0.0}
-    kind |= {"epsilon_scatter": max(stars.epsilon.std(), 0.08), "radial_width": width, "other_power": 0.1}
+    kind |= {"epsilon_scatter": max(stars.epsilon.std(), 0.1), "radial_width": width, "other_power": 0.1}
     kind |= {"quadrupole_power": 0.55, "quadrupole_position": -d02.median(), "quadrupole_width": width + d02.std()}
     kind |= {"dipole_power": 1.5, "dipole_position": 0.5 - d02.median() / 3, "dipole_width": width}
     return [(kind | {"dipole_scatter": dipole_scatter})[name] for name in PARAMETERS]

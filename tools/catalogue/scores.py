@@ -23,11 +23,11 @@ def markdown(rows: Mapping[str, Row]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def results(cases: Sequence[Case], population: Population, *, has_teff: bool = True) -> pd.DataFrame:
-    """Our columns, with the published ones under `true_`."""
+def results(cases: Sequence[Case], population: Population, teff: str = "teff") -> pd.DataFrame:
+    """Our columns, with the published ones under `true_`. `teff` names the published Teff that is used, if any."""
     rows = []
     for star, found in cases:
-        seismic = interpret(found, star.get("teff", nan) if has_teff else nan, population=population)
+        seismic = interpret(found, star.get(teff, nan), population=population)
         rows.append({f"true_{name}": value for name, value in star.items()} | seismic._asdict())
     return pd.DataFrame(rows).set_index("true_sample")
 
@@ -35,7 +35,11 @@ def results(cases: Sequence[Case], population: Population, *, has_teff: bool = T
 def tables(cases: Sequence[Case], population: Population) -> str:
     stars = results(cases, population)
     giants = [case for case in cases if case.about["sample"] == KEPLER]
-    states = {name: stars.loc[name] for name in GIANTS} | {f"{KEPLER}, no Teff": results(giants, population, has_teff=False)}
+    states = {name: stars.loc[name] for name in GIANTS} | {f"{KEPLER}, no Teff": results(giants, population, teff="")}
+    same_teff = results([case for case in cases if case.about["sample"] in GIANTS[:2]], population, "mass_teff")
+    masses = {name: same_teff.loc[name] for name in GIANTS[:2]} | {
+        f"{KEPLER}, Teff of Huber et al. 2014": stars.loc[KEPLER]
+    }
     quiet = stars.loc[WITHOUT_OSCILLATIONS]
     return f"""### Δν from one month
 
@@ -53,7 +57,7 @@ The first two samples together show how well `p_heb` is calibrated:
 
 ### Radius and mass
 
-{markdown({name: _miss(stars.loc[name], "radius") | _miss(stars.loc[name], "mass") for name in GIANTS[:2]})}
+{markdown({name: _miss(each, "radius") | _miss(each, "mass") for name, each in masses.items()})}
 
 {_blends(giants, population)}
 

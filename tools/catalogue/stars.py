@@ -34,6 +34,8 @@ def published(shared: Path) -> pd.DataFrame:
     stars = pd.read_csv(shared / "stars/labels.csv").merge(values, how="left").assign(folder="stars")
     stars = pd.concat([stars, pd.read_csv(shared / "more_stars/labels.csv").assign(folder="more_stars")])
     stars["fold"] = stars.same_as.fillna(stars.star_id).map(fold_of)
+    giants = pd.read_csv(shared / "catalogs/yu2018_red_giants.csv.gz", index_col="star_id")
+    stars["mass_teff"] = stars.star_id.map(giants.teff_k)  # the Teff behind the published mass, 3% below `teff`
     return stars.reset_index(drop=True)
 
 
@@ -79,7 +81,9 @@ def _fullest(curve: LightCurve, days: float) -> LightCurve:
 
 
 def without_oscillations(shared: Path, fold: int) -> Iterator[Case]:
-    for star in published(shared).query("folder == 'stars' and label != 'solar_like' and fold == @fold").to_dict("records"):
+    for star in (
+        published(shared).query("folder == 'stars' and label != 'solar_like' and fold == @fold").to_dict("records")
+    ):
         segments = [s for path in files_of(shared, star) for s in signal.segments(fliperclass.read(path))]
         if segments:
             yield Case(star | {"sample": WITHOUT_OSCILLATIONS}, detect(segments))

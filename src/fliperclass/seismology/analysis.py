@@ -82,7 +82,7 @@ def _from_modes(
     amplitude = _radial_amplitude(found.terms, dnu)
     values.update(envelope_amplitude=amplitude.value, envelope_amplitude_err=amplitude.error)
     if teff.value > 0 and fit.is_certain:
-        corrected = stellar.corrected_dnu(dnu, numax.value, teff.value, p_heb, population)
+        corrected = stellar.corrected_dnu(dnu, numax.value, p_heb, population)
         radius, mass = stellar.radius_and_mass(numax, corrected, teff)
         values.update(radius=radius.value, radius_err=radius.error, mass=mass.value, mass_err=mass.error)
         values["mass_source"] = "dnu"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fliperclass.scaling import DNU_SUN_UHZ, LOGG_SUN, NUMAX_SUN_UHZ, TEFF_SUN_K
-from fliperclass.seismology.modes.population import PIVOT_NUMAX_UHZ, PIVOT_TEFF_K, Population
+from fliperclass.seismology.modes.population import PIVOT_NUMAX_UHZ, Population
 
 DWARF_CORRECTION_ERROR = 0.015  # relative; Δν of dwarfs is not corrected, and models put it off by up to 2%
 CATALOG_RADIUS_ERROR = 0.05  # relative; typical of radii from Gaia's parallaxes
@@ -37,13 +37,13 @@ def gravity(numax: Measured, teff: Measured) -> tuple[float, float]:
     return logg, hypot(numax.relative_error, teff.relative_error / 2) / log(10)
 
 
-def corrected_dnu(dnu: Measured, numax_uhz: float, teff_k: float, p_heb: float, population: Population) -> Measured:
+def corrected_dnu(dnu: Measured, numax_uhz: float, p_heb: float, population: Population) -> Measured:
     """Δν as the root of the mean density would give it. Both states' corrections count by their probability."""
     if isnan(p_heb):
         return Measured(dnu.value, hypot(dnu.relative_error, DWARF_CORRECTION_ERROR))
     rgb, heb = population.dnu_correction
-    terms = log(numax_uhz / PIVOT_NUMAX_UHZ), log(teff_k / PIVOT_TEFF_K)
-    as_rgb, as_heb, p_rgb = rgb(*terms), heb(*terms), 1 - p_heb
+    x = log(numax_uhz / PIVOT_NUMAX_UHZ)
+    as_rgb, as_heb, p_rgb = rgb(x), heb(x), 1 - p_heb
     variance = p_rgb * rgb.scatter**2 + p_heb * heb.scatter**2 + p_rgb * p_heb * (as_heb - as_rgb) ** 2
     return Measured(dnu.value * exp(-p_rgb * as_rgb - p_heb * as_heb), sqrt(dnu.relative_error**2 + variance))
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fliperclass.star_ids import is_mission_id
 from fliperclass.outputs.exports.series import Series
 from fliperclass.outputs.exports.target import Target
+from fliperclass.star_ids import is_mission_id
 
 # Its default smoothing of 2.5 µHz wipes out a giant's Δν, and a star that it cannot fit ends its whole run.
 ONE_STAR = "pysyd run --sp 0.5 --star"

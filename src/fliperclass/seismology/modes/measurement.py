@@ -4,6 +4,7 @@ from math import exp, hypot, log, nan
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fliperclass.scaling import dnu_from_numax
 from fliperclass.seismology.modes import pattern
@@ -19,7 +20,8 @@ from fliperclass.seismology.modes.posterior import SUBDIVISIONS, highest_peak, l
 from fliperclass.units import Floats
 
 TOLERANCE = 0.03  # a Δν further off than this counts as a rival
-LEAST_CONFIDENCE = 0.7  # that Δν lies within the tolerance
+ERROR_FLOOR = 0.002  # relative; modes are not evenly spaced, so their mean spacing depends on the weights
+LEAST_CONFIDENCE = 0.75  # that Δν lies within the tolerance
 OWN_ERROR_SHARE = 0.7  # of the error of numax; the rest is that of catalogues, which the prior already holds
 LEAST_STATE_ODDS = 1e-3  # published states disagree for one star in a hundred, so none is surer than this
 PATTERNLESS_ODDS = 0.02  # that an envelope holds no regular modes
@@ -62,14 +64,14 @@ class Modes(NamedTuple):
 
 def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, population: Population) -> Modes:
     """Fit the mode pattern of each kind of star. Teff has no part in it."""
-    is_giant, calibration = numax_uhz < GIANT_LIMIT_UHZ, population.calibration
+    is_giant = numax_uhz < GIANT_LIMIT_UHZ
     kinds, trials = (population.giants, GIANT_TRIALS) if is_giant else (population.dwarfs, DWARF_TRIALS)
     parameters, typical_uhz = kinds.at(numax_uhz), excess.typical_dnu_uhz
     prior = dnu_prior(population.mixture, log(numax_uhz), OWN_ERROR_SHARE * numax_relative_error, trials.coarse)
     weights, constants = pattern.filters(parameters, excess.contrast, excess.share)
-    scale = calibration.trust * worth(excess)
+    scale = kinds.trust * worth(excess)
     offsets = np.log(prior.take(kinds.states, 0) * parameters[:, :1]) + scale * constants[:, None]
-    logs = log_likelihoods(folded(excess, numax_uhz, trials.coarse), scale * weights, offsets)
+    logs = log_likelihoods(folded(excess, numax_uhz, trials.coarse, kinds.curvature), scale * weights, offsets)
     by_kind, epsilon, log_unit = marginal(logs, parameters, trials.fine, numax_uhz / typical_uhz)
 
     best, mean, scatter, inside = highest_peak(by_kind.sum(axis=0), trials.fine, round(TOLERANCE / trials.step))
@@ -81,18 +83,20 @@ def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, popul
     odds = (heb + patternless * heb_prior + least) / (total - heb + patternless * rgb_prior + least)
     return Modes(
         typical_uhz * exp(mean),
-        hypot(calibration.error_scale * scatter, calibration.error_floor),
+        hypot(kinds.error_scale * scatter, ERROR_FLOOR),
         inside / (total + patternless),
         float(epsilon[best]) + numax_uhz / typical_uhz * (exp(-mean) - exp(-trials.fine[best])),
         log(odds) if is_giant else nan,
     )
 
 
-def folded(excess: Excess, numax_uhz: float, log_ratios: Floats) -> np.ndarray:
+def folded(excess: Excess, numax_uhz: float, log_ratios: Floats, curvature: float) -> NDArray[np.float32]:
     """The excess, folded at these trials of log Δν over its typical value."""
     typical_uhz = excess.typical_dnu_uhz
     first, dnus = (excess.first_uhz - numax_uhz) / excess.step_uhz, typical_uhz / excess.step_uhz * np.exp(log_ratios)
-    return pattern.folds(excess.power, excess.share, first, dnus, pattern.curvature(numax_uhz / typical_uhz))
+    return pattern.folds(
+        excess.power, excess.share, first, dnus, curvature * pattern.curvature(numax_uhz / typical_uhz)
+    )
 
 
 def worth(excess: Excess) -> float:
@@ -116,6 +120,6 @@ def teff_log_odds(population: Population, numax_uhz: float, modes: Modes, teff_k
 
 def heb_probability(population: Population, numax_uhz: float, modes: Modes, teff_k: float, teff_err_k: float) -> float:
     """The calibrated probability that a giant burns helium in its core. It is NaN for a dwarf."""
-    constant, of_modes, of_teff = population.calibration.state
+    constant, of_modes, of_teff = population.state
     log_odds = constant + of_modes * modes.heb_log_odds
     return 1 / (1 + exp(-log_odds - of_teff * teff_log_odds(population, numax_uhz, modes, teff_k, teff_err_k)))

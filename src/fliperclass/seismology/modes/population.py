@@ -3,11 +3,10 @@
 import json
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from functools import cache
 from math import log
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +27,9 @@ class Kinds(NamedTuple):
     numax_uhz: Sequence[float]  # the knots, between which parameters are linear in log numax
     states: Sequence[int]  # of each kind: 1 for core helium burning, else 0
     table: Floats  # by knot, kind and parameter
+    curvature: float = 1.0  # over the published relation's
+    trust: float = 1.0  # multiplies the log-likelihood
+    error_scale: float = 1.0
 
     def at(self, numax_uhz: float) -> Floats:
         """The parameters of each kind."""
@@ -47,43 +49,30 @@ class Relation(NamedTuple):
         return sum(c * term for c, term in zip(self.coefficients, (1.0, *terms), strict=True))
 
 
-@dataclass(frozen=True)
-class Calibration:
-    trust: float = 1.0  # multiplies the log-likelihood
-    error_scale: float = 1.0
-    error_floor: float = 0.0  # relative
-    state: Sequence[float] = (0.0, 1.0, 1.0)  # log odds of `heb`: constant, and weights of the modes' odds and Teff's
-
-
-@dataclass(frozen=True)
-class Population:
+class Population(NamedTuple):
     """Pairs are by state: first the red-giant branch with the stars before it, then core helium burning."""
 
     giants: Kinds
     dwarfs: Kinds
     mixture: Floats  # Gaussians in x = log numax and y = log Δν over typical: state, weight, means, xx, xy, yy
     teff: Sequence[Relation]  # log Teff from x, x² and y, about the pivots
-    dnu_correction: Sequence[Relation]  # log of Δν over the root of density, from x and log Teff
-    calibration: Calibration
+    dnu_correction: Sequence[Relation]  # log of Δν over the root of density, from x
+    state: Sequence[float] = (0.0, 1.0, 1.0)  # log odds of `heb`: a constant, and weights of the modes' odds and Teff's
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         stored = json.loads(text)
-        giants, dwarfs = (
-            Kinds(each["numax_uhz"], each["states"], np.transpose([each[name] for name in PARAMETERS]).copy())
-            for each in (stored["giants"], stored["dwarfs"])
-        )
-        teff, correction = ([Relation(*each) for each in stored[name]] for name in ("teff", "dnu_correction"))
-        return cls(giants, dwarfs, np.array(stored["mixture"]), teff, correction, Calibration(**stored["calibration"]))
+        for name in ("giants", "dwarfs"):
+            table = np.transpose([stored[name]["table"][parameter] for parameter in PARAMETERS]).copy()
+            stored[name] = Kinds(**stored[name] | {"table": table})
+        for name in ("teff", "dnu_correction"):
+            stored[name] = [Relation(*each) for each in stored[name]]
+        return cls(**stored | {"mixture": np.array(stored["mixture"])})
 
     def to_json(self) -> str:
-        stored: dict[str, Any] = {
-            name: {"numax_uhz": kinds.numax_uhz, "states": kinds.states}
-            | dict(zip(PARAMETERS, kinds.table.T.tolist(), strict=True))
-            for name, kinds in (("giants", self.giants), ("dwarfs", self.dwarfs))
-        }
-        stored |= {"mixture": self.mixture.tolist(), "teff": self.teff, "dnu_correction": self.dnu_correction}
-        stored["calibration"] = asdict(self.calibration)
+        stored = self._asdict() | {"mixture": self.mixture.tolist()}
+        for name, kinds in (("giants", self.giants), ("dwarfs", self.dwarfs)):
+            stored[name] = kinds._asdict() | {"table": dict(zip(PARAMETERS, kinds.table.T.tolist(), strict=True))}
         return json.dumps(json.loads(json.dumps(stored), parse_float=lambda text: float(f"{float(text):.4g}"))) + "\n"
 
 
