@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import lightkurve
@@ -73,10 +74,8 @@ def by_lightkurve(series: dict[str, Series], published: pd.Series) -> pd.DataFra
         width = min(25.0, 0.6 * published[star_id])
         trials = np.linspace(0.7 * published[star_id], min(1.3 * published[star_id], 280 - width / 2), 60)
         numax, dnu = seismology.estimate_numax(numaxs=trials, window_width=width).value, np.nan
-        try:
+        with suppress(ValueError, IndexError):  # it finds no peak
             dnu = seismology.estimate_deltanu().value
-        except (ValueError, IndexError):  # it finds no peak
-            pass
         rows.append((star_id, numax, dnu, time.process_time() - start))
     return pd.DataFrame(rows, columns=["star_id", "numax", "dnu", "seconds"])
 

@@ -33,7 +33,7 @@ def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
         c for c in detected if c.about["sample"] == stars.KEPLER and abs(np.log(c.found.numax / c.about["numax"])) < 0.2
     ]
     relations = priors.teff_relations(giants), priors.dnu_corrections(giants)
-    raw = Population(fit_kinds(clean), priors.dwarf_kinds(pbjam), priors.mixture(giants, dwarfs), *relations)
+    raw = Population(fit_kinds(clean), priors.dwarf_kinds(pbjam, dwarfs), priors.mixture(giants, dwarfs), *relations)
     return calibrated(raw, detected, simulated)
 
 

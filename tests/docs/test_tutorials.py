@@ -74,3 +74,17 @@ def test_own_classes(tmp_path):
     assert scores["stars"] == 100
     assert scores["accuracy"] > 0.8  # always answering "other" would score about 0.45
     assert f"{scores['right']} of 100" in printed
+
+
+def test_catalogue(tmp_path):
+    matplotlib.use("agg")
+    cells, _ = follow("catalogue.md", tmp_path)
+    cells.plt.close("all")
+    catalogue = pd.read_csv(tmp_path / "catalogue.csv", index_col="star_id")
+    truth = pd.read_csv(tmp_path / "curves" / "labels.csv", index_col="star_id").loc[catalogue.index]
+    assert len(catalogue) >= 25
+    assert (abs(catalogue.dnu / truth.dnu - 1) < 0.03).mean() > 0.85
+    assert catalogue.logg[catalogue.evolutionary_state == "heb"].median() == pytest.approx(2.4, abs=0.15)
+    assert cells.star.seismic.mass == pytest.approx(catalogue.mass.max(), rel=1e-4)
+    for name in ("kiel.png", "echelle.png"):
+        assert (tmp_path / name).read_bytes().startswith(b"\x89PNG")

@@ -12,6 +12,7 @@ from fliperclass.seismology.modes.pattern import PARAMETERS
 from fliperclass.seismology.modes.population import GIANT_LIMIT_UHZ, PIVOT_NUMAX_UHZ, PIVOT_TEFF_K, Kinds, Relation
 
 DWARF_KNOTS_UHZ = (300.0, 600.0, 1000.0, 1800.0, 3000.0)
+HOT_K = 6100.0
 DISPLACEMENT = 0.012  # of Δν: glitches move modes off a smooth ridge by about this much
 
 
@@ -69,27 +70,40 @@ def dnu_corrections(giants: pd.DataFrame) -> list[Relation]:
     return relations
 
 
-def dwarf_kinds(prior: pd.DataFrame) -> Kinds:
-    """From PBjam's prior: stars with narrow modes, F stars with broad ones, and subgiants with mixed dipole modes.
+def dwarf_kinds(prior: pd.DataFrame, dwarfs: pd.DataFrame) -> Kinds:
+    """From PBjam's prior: cool stars with a regular pattern, cool ones with mixed dipole modes, and F stars.
 
-    The powers of the degrees are those of Ballot et al. 2011. Mixed modes are the rule below 1,000 µHz.
+    Mixed modes are the rule below 1,000 µHz. F stars are few in that prior, so their share and Teff come from `dwarfs`.
     """
     prior, table = prior[prior.numax_uhz > 0.8 * GIANT_LIMIT_UHZ], []
-    for numax, mixed in zip(DWARF_KNOTS_UHZ, (0.5, 0.7, 0.5, 0.1, 0.02), strict=True):
-        near = prior.loc[(prior.x - np.log(numax)).abs().nsmallest(50).index]
-        widths = near.mode_fwhm_uhz / near.dnu_uhz
-        is_broad = widths > widths.quantile(0.7)
-        kinds = (
-            (near[~is_broad], 0.7 * (1 - mixed), 0.01),
-            (near[is_broad], 0.3 * (1 - mixed), 0.01),
-            (near, mixed, 0.13),
+    for numax, mixed in zip(DWARF_KNOTS_UHZ, (0.5, 0.8, 0.7, 0.1, 0.02), strict=True):
+        cool, hot = (_nearest(prior[(prior.teff_k > HOT_K) == is_hot], numax, 30) for is_hot in (False, True))
+        teff_k = _nearest(dwarfs, numax, 60).teff_k
+        hot_share = np.clip((teff_k > HOT_K).mean(), 0.05, 0.6)
+        narrow = (cool.mode_fwhm_uhz / cool.dnu_uhz).median()
+        broad = _mode_width_uhz(max(teff_k.quantile(0.75), HOT_K)) / scaling.dnu_from_numax(numax)
+        table.append(
+            [
+                _dwarf_kind(cool, (1 - hot_share) * (1 - mixed), narrow, 0.01),
+                _dwarf_kind(cool, (1 - hot_share) * mixed, narrow, 0.13),
+                _dwarf_kind(hot, hot_share, broad, 0.02),
+            ]
         )
-        table.append([_dwarf_kind(*kind) for kind in kinds])
     return Kinds(DWARF_KNOTS_UHZ, (0, 0, 0), np.array(table))
 
 
-def _dwarf_kind(stars: pd.DataFrame, weight: float, dipole_scatter: float) -> list[float]:
-    width, d02 = (stars.mode_fwhm_uhz / stars.dnu_uhz).median() + DISPLACEMENT, stars.d02_uhz / stars.dnu_uhz
+def _nearest(stars: pd.DataFrame, numax_uhz: float, count: int) -> pd.DataFrame:
+    return stars.loc[(stars.x - np.log(numax_uhz)).abs().nsmallest(count).index]
+
+
+def _mode_width_uhz(teff_k: float) -> float:
+    """About 1.3 µHz in the Sun, and rising as the 13th power of Teff (Appourchaux et al. 2012)."""
+    return 0.35 + 0.98 * (teff_k / scaling.TEFF_SUN_K) ** 13
+
+
+def _dwarf_kind(stars: pd.DataFrame, weight: float, width: float, dipole_scatter: float) -> list[float]:
+    """The powers of the degrees are those of Ballot et al. 2011."""
+    width, d02 = width + DISPLACEMENT, stars.d02_uhz / stars.dnu_uhz
     kind = {"weight": weight, "epsilon": stars.epsilon.median(), "epsilon_slope": 0.0}
     kind |= {"epsilon_scatter": max(stars.epsilon.std(), 0.1), "radial_width": width, "other_power": 0.1}
     kind |= {"quadrupole_power": 0.55, "quadrupole_position": -d02.median(), "quadrupole_width": width + d02.std()}

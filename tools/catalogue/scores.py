@@ -76,6 +76,10 @@ def _share(chosen: pd.Series) -> str:
     return f"{chosen.mean():.1%}" if len(chosen) else ""
 
 
+def _covered(stars: pd.DataFrame, name: str) -> str:
+    return f"{((stars[name] - stars[f'true_{name}']).abs() < stars[f'{name}_err']).mean():.0%}"
+
+
 def _dnu(stars: pd.DataFrame) -> Row:
     detected = stars[stars.oscillations == "detected"]
     given = detected.dropna(subset="dnu")
@@ -87,7 +91,7 @@ def _dnu(stars: pd.DataFrame) -> Row:
         "Within 3%": _share(miss.abs() < 0.03),
         "Bias": f"{miss.median():+.2%}",
         "Scatter": f"{MAD_TO_SIGMA * (miss - miss.median()).abs().median():.2%}",
-        "Within 1σ": f"{((given.dnu - given.true_dnu).abs() < given.dnu_err).mean():.0%}",
+        "Within 1σ": _covered(given, "dnu"),
     }
 
 
@@ -116,7 +120,7 @@ def _miss(stars: pd.DataFrame, name: str) -> Row:
     return {
         f"Bias of {name}": f"{miss.median():+.1%}",
         f"Scatter of {name}": f"{MAD_TO_SIGMA * (miss - miss.median()).abs().median():.1%}",
-        f"{name.capitalize()} within 1σ": f"{((given[name] - given[f'true_{name}']).abs() < given[f'{name}_err']).mean():.0%}",
+        f"{name.capitalize()} within 1σ": _covered(given, name),
     }
 
 
@@ -155,7 +159,7 @@ def _long(stars: pd.DataFrame) -> Row:
 def _worst(stars: pd.DataFrame) -> str:
     star = stars.iloc[(stars.dnu / stars.true_dnu - 1).abs().argmax()]
     return (
-        f"The largest offset in the whole curves is that of {star.true_star_id}: {star.dnu:.3f} ± {star.dnu_err:.3f} µHz "
+        f"The largest offset of a whole curve is for {star.true_star_id}: {star.dnu:.3f} ± {star.dnu_err:.3f} µHz "
         f"against a published {star.true_dnu:.3f}."
     )
 

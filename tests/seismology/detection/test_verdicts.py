@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from curves import curve, eclipses, noise, sine, times
+from fliperclass.seismology.detection.bridging import bridged_spectrum
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fliperclass import signal, simulation
 from fliperclass.seismology import FALSE_ALARM_LIMIT, analyse
-from fliperclass.seismology.detection.bridging import bridged_spectrum
 from fliperclass.seismology.detection.calibration import shipped
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.spectrum import Spectrum

@@ -21,13 +21,13 @@ from fliperclass.units import Floats
 
 TOLERANCE = 0.03  # a Δν further off than this counts as a rival
 ERROR_FLOOR = 0.002  # relative; modes are not evenly spaced, so their mean spacing depends on the weights
-LEAST_CONFIDENCE = 0.75  # that Δν lies within the tolerance
+LEAST_CONFIDENCE = 0.72  # that Δν lies within the tolerance
 OWN_ERROR_SHARE = 0.7  # of the error of numax; the rest is that of catalogues, which the prior already holds
 LEAST_STATE_ODDS = 1e-3  # published states disagree for one star in a hundred, so none is surer than this
-PATTERNLESS_ODDS = 0.02  # that an envelope holds no regular modes
+PATTERNLESS_ODDS = 0.05  # that an envelope holds no regular modes
 # A cell whose noise is averaged away still differs from the pattern, as its mode is stronger, weaker or displaced. It
 # counts as at most this many independent frequencies, times the inverse square of the envelope's share.
-MOST_FREQUENCIES = 3.0
+MOST_FREQUENCIES = 0.8
 
 
 class Trials(NamedTuple):
@@ -102,7 +102,7 @@ def folded(excess: Excess, numax_uhz: float, log_ratios: Floats, curvature: floa
 def worth(excess: Excess) -> float:
     """The number of independent frequencies that one step of the excess counts for."""
     per_cell = excess.observed_ms * excess.typical_dnu_uhz / pattern.CELLS
-    return float(excess.observed_ms * excess.step_uhz / (1 + per_cell * excess.share.max() ** 2 / MOST_FREQUENCIES))
+    return float(excess.observed_ms * excess.step_uhz / hypot(1, per_cell * excess.share.max() ** 2 / MOST_FREQUENCIES))
 
 
 def teff_log_odds(population: Population, numax_uhz: float, modes: Modes, teff_k: float, teff_err_k: float) -> float:
