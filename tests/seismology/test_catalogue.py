@@ -146,11 +146,11 @@ def test_four_years_of_kepler(shared, name, dnu, state):
 
 
 def test_a_metal_poor_giant_keeps_its_unusual_dnu(shared):
-    assert fliperclass.analyse(shared / "cases/sky/KIC8144907_ps.txt.gz").seismic.dnu == pytest.approx(17.5, rel=0.01)
+    assert fliperclass.analyse(shared / "cases/KIC8144907_ps.txt.gz").seismic.dnu == pytest.approx(17.5, rel=0.01)
 
 
 def test_a_known_dwarf_gets_no_giants_gravity(shared):
-    crowded = fliperclass.classify(shared / "cases/seismic/crowded_m_dwarf.fits.gz").iloc[0]
+    crowded = fliperclass.classify(shared / "cases/crowded_m_dwarf.fits.gz").iloc[0]
     assert "blend" in crowded["flags"]
     assert np.isnan([crowded.logg, crowded.radius, crowded.mass]).all()
-    assert not fliperclass.analyse(shared / "cases/sky/TIC53724460").seismic.logg < 3.5
+    assert not fliperclass.analyse(shared / "cases/TIC53724460").seismic.logg < 3.5

@@ -12,7 +12,7 @@ from fliperclass.seismology.modes import Modes, Population, excess_of, measure
 from fliperclass.seismology.modes.excess import Excess
 from fliperclass.seismology.modes.measurement import ERROR_FLOOR, LEAST_CONFIDENCE, TOLERANCE, teff_log_odds
 
-TRUSTS = (0.6, 0.8, 1.0, 1.2, 1.35, 1.5, 1.7)
+TRUSTS = (0.6, 0.75, 0.9, 1.0, 1.1)
 
 
 def calibrated(population: Population, giants: Sequence[Case], dwarfs: Sequence[Case]) -> Population:

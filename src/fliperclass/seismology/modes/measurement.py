@@ -69,7 +69,8 @@ def measure(excess: Excess, numax_uhz: float, numax_relative_error: float, popul
     parameters, typical_uhz = kinds.at(numax_uhz), excess.typical_dnu_uhz
     prior = dnu_prior(population.mixture, log(numax_uhz), OWN_ERROR_SHARE * numax_relative_error, trials.coarse)
     weights, constants = pattern.filters(parameters, excess.contrast, excess.share)
-    scale = kinds.trust * worth(excess)
+    # Real spectra show that Whittle's likelihood understates the evidence where the modes stand high.
+    scale = kinds.trust * (1 + float(excess.share.max())) * worth(excess)
     offsets = np.log(prior.take(kinds.states, 0) * parameters[:, :1]) + scale * constants[:, None]
     logs = log_likelihoods(folded(excess, numax_uhz, trials.coarse, kinds.curvature), scale * weights, offsets)
     by_kind, epsilon, log_unit = marginal(logs, parameters, trials.fine, numax_uhz / typical_uhz)
