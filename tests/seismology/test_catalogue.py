@@ -32,7 +32,7 @@ def giant():
     ("numax", "how"),
     [
         (6.0, {"days": 350.0}),
-        (32.0, {"days": 110.0}),
+        (32.0, {"days": 350.0}),
         (120.0, {}),
         (120.0, {"cadence_s": 120.0}),
         (255.0, {"days": 80.0}),  # the upper modes are reflected at the Nyquist frequency

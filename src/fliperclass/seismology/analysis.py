@@ -6,7 +6,6 @@ from typing import Any
 
 from fliperclass import scaling
 from fliperclass.known import DEFAULT_TEFF_ERROR_K
-from fliperclass.scaling import HEADROOM as HEADROOM
 from fliperclass.seismology import modes, stellar
 from fliperclass.seismology.detection import Detection, Terms, detect
 from fliperclass.seismology.seismic import Seismic

@@ -33,7 +33,7 @@ def test_the_folded_likelihood_is_whittles():
     weights, constants = pattern.filters(kind[None], np.ones(HARMONICS), SHARE)
     ours = log_likelihoods(pattern.folds(power, SHARE, -300.0, dnus, 0.0), weights, np.full((1, 2), constants[0]))[0]
     exact = [[(power - power / model(dnu, c) - np.log(model(dnu, c))).sum() for c in range(CELLS)] for dnu in dnus]
-    assert np.unravel_index(ours.argmax(), ours.shape) == (0, 5)
+    assert ours.argmax() == np.argmax(exact)
     assert ours == pytest.approx(np.array(exact), abs=0.06 * np.ptp(exact))  # the filter is a parabola in the share
 
 

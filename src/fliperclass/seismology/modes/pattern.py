@@ -59,7 +59,7 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
     folded = np.zeros((len(dnus), 2, CELLS), single)
     for t in range(len(dnus)):
         lowest, before_1, before_2 = first / dnus[t], single(0), single(0)
-        for cell in range(int(CELLS * lowest * (1 - bend * lowest)) - 1, int(CELLS * (first + count) / dnus[t]) + 1):
+        for cell in range(int(CELLS * lowest * (1 - bend * lowest)) - 1, int(CELLS * (first + count) / dnus[t]) + 2):
             x = (cell + 0.5) / CELLS
             place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
             i = np.uint64(place)
