@@ -33,7 +33,7 @@ FIGURE_METADATA = {"Creator": _FIGURE_MARK}  # for matplotlib's `savefig` and `P
 CACHED = OutputKind("a cached file", lambda path: True)  # for names that we choose, in a folder of our own
 
 
-def check_writable(path: Path, kind: OutputKind = CACHED) -> None:
+def check_writable(path: Path, kind: OutputKind) -> None:
     """Refuse, before any work is done, a path at which no file can be made or that holds something else."""
     if path.exists() and not path.is_file():
         raise UsageError(f"{path} is {'a folder' if path.is_dir() else 'not a plain file'}: give a file name")
@@ -48,7 +48,7 @@ def check_writable(path: Path, kind: OutputKind = CACHED) -> None:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], kind: OutputKind = CACHED, tag: str | None = None) -> Iterator[Path]:
+def replacing(path: str | os.PathLike[str], kind: OutputKind, tag: str | None = None) -> Iterator[Path]:
     """Give a hidden path, with the same suffix, to write to. It becomes `path` only if the block succeeds.
 
     A caller that alone may write `path` can fix the draft's `tag`, so that a killed run's draft is reused.

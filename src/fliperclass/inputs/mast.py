@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from fliperclass.atomic import replacing
+from fliperclass.atomic import CACHED, replacing
 from fliperclass.errors import InputError
 from fliperclass.inputs.content import Content
 from fliperclass.inputs.header import metadata, number
@@ -125,7 +125,7 @@ def _cached(portal: Portal, product: dict[str, Any], folder: Path, star_id: str)
     path, size = folder / product["productFilename"], number(product, ("size",))
     if not _is_whole(path, size):
         folder.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft:
+        with replacing(path, CACHED) as draft:
             portal.download(str(product.get("dataURI")), draft)
             if not _is_whole(draft, size):
                 raise InputError(f"the download of {path.name} from MAST was cut off; try again later")
@@ -154,5 +154,5 @@ def _note_tic(portal: Portal, digits: str, folder: Path) -> None:
     if not (folder / TIC_NOTE).exists():
         rows = portal.rows("Mast.Catalogs.Filtered.Tic.Rows", _filtered(ID=[digits]))
         row = next((row for row in rows if str(row.get("ID")) == digits), {})
-        with replacing(folder / TIC_NOTE) as draft:
+        with replacing(folder / TIC_NOTE, CACHED) as draft:
             draft.write_text(json.dumps({"format": 1, "Teff": row.get("Teff")}))

@@ -160,7 +160,7 @@ def firsts_of(keys: NDArray[np.int64]) -> Places:
 
 
 def _described_lot(own: OwnFiles, lot: Sequence[Names | _Described]) -> list[_Described]:
-    described = []
+    described: list[_Described] = []
     for are_names, pages in groupby(lot, lambda page: isinstance(page, Names)):
         some: list[Any] = list(pages)
         described += [_described([source for page in some for source in sources_in(page)], own)] if are_names else some

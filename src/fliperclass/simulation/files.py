@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import rustfits
 
-from fliperclass.atomic import replacing
+from fliperclass.atomic import CACHED, replacing
 from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.missions import BTJD
@@ -63,7 +63,7 @@ def simulate(
     tasks = (range(start, min(start + _STARS_A_TASK, stars)) for start in range(0, stars, _STARS_A_TASK))
     truths = ordered_map(partial(_write_stars, folder, labels, fixed, seed), tasks, jobs)
     table = pd.DataFrame(chain.from_iterable(truths))
-    with replacing(folder / LABELS_FILE) as draft:
+    with replacing(folder / LABELS_FILE, CACHED) as draft:
         table.to_csv(draft, index=False, float_format="%.7g")
     return table
 
