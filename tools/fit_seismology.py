@@ -24,6 +24,7 @@ def main(shared: str, left_out: str = "0") -> None:
     offsets, scatter = constants.fit_offsets(sky, folds)
     print(f"The scatter of the fitted parameters, which the priors must exceed:\n{scatter.round(2).to_string()}")
     relations = Relations(offsets)
+    print(f"The noise of bare uncorrected curves:\n{constants.noise_scatter(sky, relations).round(2)}")
     fitted = constants.fit_rest(constants.measure_all(cases(sky, folds, relations), relations), offsets)
     SHIPPED.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
 

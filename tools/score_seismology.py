@@ -1,4 +1,4 @@
-"""Score the detector on the held-out fifth of the stars and on the test sectors, and rewrite docs/seismology.md's tables.
+"""Score the detector on the held-out fifth of the stars and the test sectors, and rewrite docs/seismology.md.
 
     python tools/score_seismology.py SHARED_FOLDER [FOLD]
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable
-from math import inf, nan
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -20,19 +20,21 @@ from fliperclass.seismology.detection.measurement import measure
 from fliperclass.seismology.detection.records import blank_models
 from fliperclass.seismology.detection.vetting import INPUTS
 from fliperclass.simulation.chance import log_uniform
-from seismic.cases import Case
+from fliperclass.training.hosts import BRIGHT_GMAG
+from seismic.cases import LENGTHS, Case
 from seismic.sky import Sky
 
 MOVED = [model.POWER, model.HEIGHT]  # moving the knees and the width too does not sharpen numax
 SIMULATED_DWARFS = 60
-HIDDEN_UNITS = 48
+HIDDEN_UNITS = 32
+TRAINING = {"alpha": 0.3, "batch_size": 600, "learning_rate_init": 0.003, "max_iter": 60}
 REAL_WEIGHT = 1.5  # of a real star in the network's loss, against a simulated one
 UNTREATED_WEIGHT = 4.0
 KINDS = ("other", "granulation", "oscillations")
 NEAR, FAR = 0.2, 0.45  # in log numax: a fit nearer to the truth has found the envelope, and one further off is wrong
 GIANT_LOG_ODDS = 2.0  # a bright host with more may be a giant itself, and is not used
-IMPOSTORS_PASSED = 0.002  # the share of the real stars of other classes, in all treatments, that may be detected
-ONE_SIGMA = 0.683
+NOTHING = -20.0  # the log odds of a case without a fit
+ONE_SIGMA, TWO_SIGMA = 0.683, 0.954
 ERROR_FLOOR = 0.01  # however long the data, a Gaussian is only roughly the envelope's shape
 
 
@@ -65,6 +67,18 @@ def fit_offsets(sky: Sky, folds: Collection[int]) -> tuple[list[list[float]], pd
     return offsets.round(3).tolist(), pd.DataFrame(thetas, columns=list(model.PRIORS)).iloc[:, model.POWER :].std()
 
 
+def noise_scatter(sky: Sky, relations: model.Relations) -> pd.DataFrame:
+    """The median and spread of the noise's parameters in the bright training hosts."""
+    thetas = []
+    for host in sky.hosts_of(2, faintest=BRIGHT_GMAG - 1):
+        part = cleaned(signal.segment(host.curve))
+        spectra = binned([part], part.spectrum.span_d * part.spectrum.duty, relations)
+        thetas.append(
+            fit(spectra, blank_models(1), model.PRIOR[model.MEAN], relations.table, model.PRIOR, model.NOISE)[4]
+        )
+    return pd.DataFrame(thetas, columns=list(model.PRIORS)).iloc[:, : model.NOISE].agg(["median", "std"])
+
+
 def measure_all(cases: Iterable[Case], relations: model.Relations) -> pd.DataFrame:
     """A row for each case, with its measurement less the arrays."""
     rows = []
@@ -76,40 +90,39 @@ def measure_all(cases: Iterable[Case], relations: model.Relations) -> pd.DataFra
 
 
 def fit_rest(measured: pd.DataFrame, offsets: list[list[float]]) -> dict[str, Any]:
-    """All the constants, given the measurements that the offsets lead to."""
-    constants = {"offsets": offsets, "network": _network(measured), "least_trust": -inf, "thresholds": [[inf]] * 2}
-    constants |= {"error_scale": 1.0, "error_floor": ERROR_FLOOR, "faintness": 0.0}
-    return fit_errors(measured, fit_thresholds(measured, constants))
+    """All the constants, given the measurements that the offsets lead to.
+
+    One network is trained without each fold. Their mean is shipped, and the limits are set on what each says of the
+    fold that it never saw.
+    """
+    fitted = measured.dropna(subset="found")
+    members, odds = cross_validated(fitted)
+    constants = {"offsets": offsets, "network": mean_network(members), "error_scale": 1.0, "error_floor": ERROR_FLOOR}
+    return fit_errors(measured, constants | {"thresholds": fit_thresholds(measured, odds), "granulation_error": 0.0})
 
 
-def fit_thresholds(measured: pd.DataFrame, constants: dict[str, Any]) -> dict[str, Any]:
-    calibration, fitted = Calibration.of(constants), measured.dropna(subset="found")
-    odds = [calibration.weigh(found.description) for found in fitted.found]
-    fitted = fitted.assign(
-        trust=[oscillations for _, oscillations in odds],
-        modes=[verdict.modes_log_odds(found, *each) for found, each in zip(fitted.found, odds, strict=True)],
-        is_combined=[found.is_combined for found in fitted.found],
-    )
-    # The null is a star whose granulation is seen, since fainter ones pass far more seldom.
-    null = fitted[
-        (fitted.kind == "granulation") & (fitted.numax < 400) | (fitted.kind == "granulation") & ~fitted.is_real
-    ]
-    null = null[[found.star_log_odds > 0 for found in null.found]]
-    thresholds = [_thresholds(each) for _, each in null.modes.where(null.trust > 0, -100.0).groupby(null.is_combined)]
-    limit = np.array(thresholds)[fitted.is_combined.astype(int), FALSE_ALARMS.index(verdict.FALSE_ALARM_LIMIT)]
-    is_impostor = (measured.kind == "other") & measured.is_real & ~measured["sample"].str.contains("host|noise$")
-    trust = fitted.trust.where(fitted.modes > limit).reindex(measured.index).fillna(-100.0)[is_impostor]
-    return constants | {"thresholds": thresholds, "least_trust": round(max(trust.quantile(1 - IMPOSTORS_PASSED), 0), 3)}
+def fit_thresholds(measured: pd.DataFrame, odds: pd.DataFrame) -> list[float]:
+    """The log odds that go with each false-alarm rate, among stars with granulation and no modes.
+
+    Each is the higher of those for one sector and for more, and is raised by its sampling error.
+    """
+    found = measured.found[odds.index]
+    modes = pd.Series(map(verdict.modes_log_odds, found, odds.granulation, odds.oscillations), odds.index)
+    null = measured[(measured.kind == "granulation") & ((measured.numax < 400) | ~measured.is_real)]
+    groups = modes.reindex(null.index, fill_value=NOTHING).groupby(null["sample"].isin(LENGTHS[1:]))
+    rates = np.array(FALSE_ALARMS)
+    quantiles = [each.quantile(1 - rates + np.sqrt(rates / len(each))) for _, each in groups]
+    return np.max(quantiles, axis=0).round(3).tolist()
 
 
 def fit_errors(measured: pd.DataFrame, constants: dict[str, Any]) -> dict[str, Any]:
+    """The errors cover 68% of Kepler's detected giants, and twice them 95% of the estimates from granulation."""
     results = judge_all(measured[measured.numax > 0], constants).dropna(subset="found_numax")
     miss, error = np.log(results.found_numax / results.numax) ** 2, (results.found_error / results.found_numax) ** 2
     is_giant = (results["sample"] == "as it is") & results.numax.between(10, 250) & results.detected
     scale = np.sqrt(((miss - ERROR_FLOOR**2) / (error - ERROR_FLOOR**2))[is_giant].quantile(ONE_SIGMA))
-    star_log_odds = np.array([found.star_log_odds for found in results.found])
-    faintness = ((miss - scale**2 * error) * star_log_odds)[~results.detected].quantile(ONE_SIGMA)
-    return constants | {"error_scale": round(float(scale), 3), "faintness": round(max(float(faintness), 0), 3)}
+    lacking = (miss / 4 - scale**2 * error)[~results.detected].quantile(TWO_SIGMA)
+    return constants | {"error_scale": round(float(scale), 3), "granulation_error": round(max(lacking, 0) ** 0.5, 3)}
 
 
 def judge_all(measured: pd.DataFrame, constants: dict[str, Any]) -> pd.DataFrame:
@@ -121,12 +134,6 @@ def judge_all(measured: pd.DataFrame, constants: dict[str, Any]) -> pd.DataFrame
         found_numax=[each.numax for each in verdicts],
         found_error=[each.numax_err for each in verdicts],
     )
-
-
-def _thresholds(log_odds: pd.Series) -> list[float]:
-    """Each is raised by its sampling error, so that the stated rates are more likely too high than too low."""
-    rates = np.array(FALSE_ALARMS)
-    return log_odds.quantile(1 - rates + np.sqrt(rates / len(log_odds))).round(3).tolist()
 
 
 def _truth(case: Any) -> float:
@@ -142,23 +149,37 @@ def _truth(case: Any) -> float:
     return 2 if case.kind == "oscillations" and miss < max(NEAR, min(2 * found.solutions[0].error, 0.3)) else 1
 
 
-def _network(measured: pd.DataFrame) -> dict[str, Any]:
-    fitted = measured.dropna(subset="found")
+def cross_validated(fitted: pd.DataFrame) -> tuple[list[list[np.ndarray]], pd.DataFrame]:
+    """The weights and biases of a network without each fold, and every case's odds from the one that never saw it."""
     truth = np.array([_truth(case) for case in fitted.itertuples()])
-    fitted, truth = fitted[np.isfinite(truth)], truth[np.isfinite(truth)]
     inputs = np.arcsinh([found.description for found in fitted.found])
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
+    scaled = ((inputs - mean) / spread).astype(np.float32)
     weight = np.where(fitted["sample"] == "as it is", UNTREATED_WEIGHT, np.where(fitted.is_real, REAL_WEIGHT, 1.0))
-    network = MLPClassifier(
-        (HIDDEN_UNITS,), "tanh", alpha=0.15, batch_size=500, learning_rate_init=0.004, max_iter=70, random_state=0
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network.fit(((inputs - mean) / spread).astype(np.float32), truth, weight)
-    weights = network.coefs_[0] / spread[:, None]
-    outputs, biases = network.coefs_[1].T.astype(float), network.intercepts_[1].astype(float)
+    members, odds = [], np.empty((len(fitted), 2))
+    for fold in sorted(set(fitted.fold)):
+        is_left_out = (fitted.fold == fold).to_numpy()
+        seen = np.isfinite(truth) & ~is_left_out
+        network = MLPClassifier((HIDDEN_UNITS,), "tanh", random_state=fold, **TRAINING)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(scaled[seen], truth[seen], weight[seen])
+        weights, outputs, biases = network.coefs_[0] / spread[:, None], network.coefs_[1].T, network.intercepts_[1]
+        member = [weights, network.intercepts_[0] - mean @ weights, outputs[1:] - outputs[0], biases[1:] - biases[0]]
+        odds[is_left_out] = np.tanh(inputs[is_left_out] @ member[0] + member[1]) @ member[2].T + member[3]
+        members.append(member)
+    return members, pd.DataFrame(odds, fitted.index, KINDS[1:])
+
+
+def mean_network(members: list[list[np.ndarray]]) -> dict[str, Any]:
+    """Side by side, the members are one wider network."""
+    weights, biases, outputs, output_biases = zip(*members, strict=True)
+
+    def rounded(values: np.ndarray) -> list[Any]:
+        return values.astype(float).round(4).tolist()
+
     return {
-        "weights": dict(zip(INPUTS, weights.round(4).tolist(), strict=True)),
-        "biases": (network.intercepts_[0] - mean @ weights).round(4).tolist(),
-        "output_weights": (outputs[1:] - outputs[0]).round(4).tolist(),
-        "output_biases": (biases[1:] - biases[0]).round(4).tolist(),
+        "weights": dict(zip(INPUTS, rounded(np.hstack(weights)), strict=True)),
+        "biases": rounded(np.hstack(biases)),
+        "output_weights": rounded(np.hstack(outputs) / len(members)),
+        "output_biases": rounded(np.mean(output_biases, axis=0)),
     }

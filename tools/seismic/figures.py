@@ -215,8 +215,8 @@ def _named(stars: pd.DataFrame) -> str:
     ]
     summary = (
         f"The mean offset of those that are detected is {others.offset[others.detected].mean():+.1%}. "
-        f"Of {len(giants)} giants in 2-minute TESS data and in K2, {giants.found.sum()} are found, with a median offset "
-        f"of {giants.offset.median():+.1%}, or {giants.offset.abs().median():.1%} without its sign."
+        f"Of {len(giants)} giants in 2-minute TESS data and in K2, {giants.found.sum()} are found. The median offset "
+        f"is {giants.offset.median():+.1%}, or {giants.offset.abs().median():.1%} without its sign."
     )
     return _lines(("Star", "Published", "Measured", "Offset", "False alarm", "Verdict"), rows) + "\n\n" + summary
 

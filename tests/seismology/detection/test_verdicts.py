@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from curves import curve, eclipses, noise, sine, times
-from fliperclass.seismology.detection.bridging import bridged_spectrum
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fliperclass import signal, simulation
-from fliperclass.seismology import FALSE_ALARM_LIMIT, analyse
+from fliperclass.errors import UsageError
+from fliperclass.seismology.detection import FALSE_ALARM_LIMIT, detect
 from fliperclass.seismology.detection.calibration import shipped
 from fliperclass.signal.cutting import SECTOR_D
+from fliperclass.simulation.instrument.filters import Flattening, Smoothing
 from fliperclass.spectrum import Spectrum
 
 
@@ -26,7 +27,7 @@ def curves_of(numax, count, modes=True, sectors=1, **how):
 
 
 def verdicts(curves):
-    return [analyse(signal.segments(each)) for each in curves]
+    return [detect(signal.segments(each)) for each in curves]
 
 
 def detected(found):
@@ -58,7 +59,7 @@ def test_oscillators_are_found_and_measured(numax, how):
 
 
 @pytest.mark.parametrize("numax", [215.0, 340.0])  # each lies on the other's reflection
-def test_a_hump_near_nyquist_is_mostly_put_on_its_own_side(numax):
+def test_an_envelope_near_nyquist_is_mostly_put_on_its_own_side(numax):
     found = verdicts(curves_of(numax, 20, sectors=13, tmag=5))
     assert detected(found) >= 0.6
     assert np.mean(abs(offsets(found, numax)) < 0.12) >= 0.65
@@ -66,8 +67,8 @@ def test_a_hump_near_nyquist_is_mostly_put_on_its_own_side(numax):
 
 def test_thirteen_sectors_reveal_what_one_hides():
     stars = [signal.segments(each) for each in curves_of(150.0, 12, sectors=13, tmag=10.5)]
-    assert detected([analyse(segments[:1]) for segments in stars]) < 0.3
-    assert detected([analyse(segments) for segments in stars]) > 0.7
+    assert detected([detect(segments[:1]) for segments in stars]) < 0.3
+    assert detected([detect(segments) for segments in stars]) > 0.7
 
 
 def test_a_ruined_sector_and_another_cadence_do_no_harm():
@@ -75,7 +76,7 @@ def test_a_ruined_sector_and_another_cadence_do_no_harm():
     star = simulation.star_from_numax(120.0, rng)
     how = [simulation.Observation(tmag=7), simulation.Observation(120.0, tmag=7), simulation.Observation(tmag=14)]
     segments = [signal.segment(simulation.observe(star, each, rng).curve) for each in how]
-    alone, together = analyse(segments[:1]), analyse(segments)
+    alone, together = detect(segments[:1]), detect(segments)
     assert together.false_alarm < alone.false_alarm < FALSE_ALARM_LIMIT
     assert together.numax == pytest.approx(120, abs=3 * together.numax_err)
 
@@ -88,64 +89,122 @@ def test_granulation_alone_gives_a_rough_numax_and_no_detection():
 
 
 def test_many_sectors_of_a_faint_star_raise_no_false_alarm():
-    """Sectors whose noise levels were taken as exact once made the star's share of the white noise look like a hump."""
     assert detected(verdicts(curves_of(260.0, 40, modes=False, sectors=13, tmag=11))) <= 0.025
 
 
 def test_noise_gives_nothing_whatever_the_teff():
     for seed in range(100):
-        found = analyse(signal.segments(curve(times(), noise(times(), seed=seed))), 4800.0)
+        found = detect(signal.segments(curve(times(), noise(times(), seed=seed))), 4800.0)
         assert found.oscillations == "not_detected"
-        assert np.isnan([found.numax, found.logg]).all()
+        assert np.isnan(found.numax)
+        assert found.refusal == ""
 
 
 @given(st.floats(3, 275), st.floats(1, 5), st.integers(1, 4))
 def test_coherent_peaks_do_not_pass(uhz, log_ppm, count):
     time_d = times()
     peaks = sum(sine(time_d, uhz * (1 + 0.08 * k), 10**log_ppm, k) for k in range(count))
-    assert analyse(signal.segments(curve(time_d, noise(time_d) + peaks))).oscillations != "detected"
+    assert detect(signal.segments(curve(time_d, noise(time_d) + peaks))).oscillations != "detected"
 
 
-def test_a_giant_is_found_between_eclipses():
-    found = verdicts(
-        curve(each.time_d, each.flux_ppm + eclipses(each.time_d) + sine(each.time_d, 2 / (3.1 * 0.0864), 500))
-        for each in curves_of(80.0, 20)
-    )
-    assert detected(found) > 0.7
+def sawtooth(time_d):
+    return 2000 * (time_d % 3.1 / 3.1) ** 2 + 3e4 * np.sin(time_d / 9) + 1e4 * (time_d > time_d[len(time_d) // 2])
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        lambda t: eclipses(t) + sine(t, 2 / (3.1 * 0.0864), 500),
+        lambda t: sine(t, 1.45, 1e4) + sine(t, 2.9, 3e3),
+        lambda t: sine(t, 6.0, 1.5e4),
+        lambda t: sine(t, 146.0, 500) + sine(t, 171.0, 2000) + sine(t, 203.0, 700),
+        lambda t: sum(sine(t, 31.3 * k, 1e5 / k**3, k) for k in range(1, 9)),
+        sawtooth,
+    ],
+    ids=["eclipses", "spots", "tides", "delta_scuti", "contact", "systematics"],
+)
+def test_a_giant_is_found_under_a_second_signal(added):
+    found = verdicts(curve(each.time_d, each.flux_ppm + added(each.time_d)) for each in curves_of(80.0, 20))
+    assert detected(found) >= 0.8
     assert abs(np.nanmedian(offsets(found, 80.0))) < 0.04
 
 
-def test_bridging_stops_slow_power_from_leaking_through_eclipses():
-    time_d = times(gap=False)
-    segment = signal.segment(curve(time_d, noise(time_d) + sine(time_d, 1.5, 5000) + eclipses(time_d, ppm=200_000)))
-    white = 2 * 100**2 * 1800e-6
-    band = (segment.calm.frequency_uhz > 40) & (segment.calm.frequency_uhz < 200)
-    assert segment.calm.psd[band].mean() > 10 * white
-    assert bridged_spectrum(segment).psd[band].mean() == pytest.approx(white, rel=0.3)
+def test_the_cleaned_series_is_the_giants_own():
+    giant = next(curves_of(80.0, 1))
+    found = detect(signal.segments(curve(giant.time_d, giant.flux_ppm + sine(giant.time_d, 171.0, 2e4))))
+    (cleaned,) = found.cleaned
+    assert cleaned.removed.frequency_uhz[0] == pytest.approx(171.0, abs=0.01)
+    assert cleaned.removed.amplitude_ppm[0] == pytest.approx(2e4, rel=0.01)
+    assert np.corrcoef(cleaned.flux_ppm, giant.flux_ppm[np.isin(giant.time_d, cleaned.time_d)])[0, 1] > 0.9
+    frequency_uhz = cleaned.spectrum.frequency_uhz[10:]
+    assert np.mean(cleaned.spectrum.psd[10:] / found.model(frequency_uhz)) == pytest.approx(1, abs=0.1)
 
 
-def test_teff_gives_logg_and_leaves_numax_alone():
+def two_giants(count):
+    for slow, fast in zip(curves_of(30.0, count, gaps=False), curves_of(130.0, count, gaps=False), strict=True):
+        yield signal.segments(curve(slow.time_d, 0.4 * slow.flux_ppm + 0.9 * fast.flux_ppm))
+
+
+def test_a_second_envelope_shows_and_one_giant_has_none():
+    both = [found for found in map(detect, two_giants(20)) if found.has_second_envelope]
+    assert len(both) >= 5
+    for found in both:
+        assert sorted([found.numax, found.second_numax]) == pytest.approx([30, 130], rel=0.25)
+    assert not any(found.has_second_envelope for found in verdicts(curves_of(50.0, 100)))
+
+
+def test_a_range_chooses_the_envelope_and_admits_no_other():
+    for segments in two_giants(10):
+        for low, high in ((15, 60), (80, 200)):
+            numax = detect(segments, numax_range=(low, high)).numax
+            assert np.isnan(numax) or low <= numax <= high
     segments = signal.segments(next(curves_of(50.0, 1)))
-    bare, cool, hot = analyse(segments), analyse(segments, 4500.0, 0.0), analyse(segments, 9000.0, 900.0)
-    assert bare[:5] == cool[:5] == hot[:5]
-    assert np.isnan(bare.logg)
-    assert cool.logg == pytest.approx(4.438 + np.log10(cool.numax / 3090 * np.sqrt(4500 / 5777)))
-    assert cool.logg_err == pytest.approx(0.4343 * cool.numax_err / cool.numax, rel=1e-3)
-    assert hot.logg_err**2 - cool.logg_err**2 == pytest.approx((0.4343 * 0.05) ** 2, rel=1e-3)
+    assert detect(segments, numax_range=(40, 60)).numax == pytest.approx(detect(segments).numax, rel=0.01)
+    assert detect(segments, numax_range=(120, 250)).oscillations == "not_detected"
 
 
-def test_stars_beyond_the_sampling_are_out_of_range():
-    too_slow, too_fast = verdicts(curves_of(3.0, 60)), verdicts(curves_of(600.0, 60, tmag=2))
-    for found in (too_slow, too_fast):
-        assert np.mean([each.oscillations == "out_of_range" for each in found]) >= 0.5
-    assert np.isnan([each.numax for each in too_slow if each.oscillations == "out_of_range"]).all()
-    assert analyse(signal.segments(curve(times(), noise(times()))), 5800.0).oscillations == "out_of_range"
+@pytest.mark.parametrize("bad", [(60, 20), (0, 50), (10, np.nan), (5,)])
+def test_a_senseless_range_is_refused(bad):
+    with pytest.raises(UsageError, match="numax_range"):
+        detect(signal.segments(curve(times(), noise(times()))), numax_range=bad)
+
+
+def test_teff_leaves_a_detection_alone_and_withholds_granulation_from_a_hot_star():
+    segments = signal.segments(next(curves_of(50.0, 1)))
+    assert detect(segments)[:7] == detect(segments, 9000.0)[:7]
+    modeless = [signal.segments(each) for each in curves_of(50.0, 10, modes=False)]
+    rough = [segments for segments in modeless if detect(segments, 4800.0).numax_source == "granulation"]
+    assert len(rough) > 5
+    assert {(found.refusal, found.numax_source) for found in (detect(each, 9000.0) for each in rough)} == {
+        ("too_hot", "")
+    }
+
+
+def test_a_signal_far_above_any_giants_is_refused_with_its_reason():
+    found = verdicts(curve(each.time_d, 6 * each.flux_ppm) for each in curves_of(30.0, 10))
+    assert not any(abs(offsets(found, 30.0)) > 0)
+    assert sum(each.refusal == "too_strong" for each in found) >= 5
+
+
+def test_filters_give_the_right_numax_or_none():
+    assert detected(verdicts(map(Flattening("savgol", 2.0), curves_of(60.0, 20)))) >= 0.85
+    assert not any(abs(offsets(verdicts(map(Flattening("savgol", 1.0), curves_of(10.0, 20))), 10.0)) > 0.25)
+    white = [curve(times(), noise(times(), 300, seed=seed)) for seed in range(20)]
+    assert detected(verdicts(Smoothing("mean", points)(each) for each in white for points in (2, 5))) == 0
+
+
+def test_out_of_range_needs_granulation_that_says_so():
+    too_fast = [each for each in verdicts(curves_of(450.0, 40, tmag=2)) if each.oscillations == "out_of_range"]
+    assert len(too_fast) >= 10
+    assert all(each.numax > 277 and each.numax_source == "granulation" for each in too_fast)
+    rotator = curve(times(), noise(times()) + sine(times(), 2.5, 3000))
+    assert detect(signal.segments(rotator), 5800.0).oscillations == "not_detected"
 
 
 def test_a_ready_made_spectrum_gives_the_same_when_oversampled():
-    spectrum = signal.power_spectrum(next(curves_of(50.0, 1)))
+    spectrum = signal.segment(next(curves_of(50.0, 1))).spectrum
     finer = replace(spectrum, psd=np.repeat(spectrum.psd, 5)[2:-2], step_uhz=spectrum.step_uhz / 5)
-    plain, oversampled = (analyse(signal.segments(each)) for each in (spectrum, finer))
+    plain, oversampled = (detect(signal.segments(each)) for each in (spectrum, finer))
     assert oversampled.numax == pytest.approx(plain.numax, rel=0.02)
     assert oversampled.numax_err == pytest.approx(plain.numax_err, rel=0.2)
 
@@ -159,13 +218,12 @@ def test_no_spectrum_raises_an_error_or_an_absurd_value(size, cadence_s, log_lev
         10**log_level * rng.exponential(size=size) * (rng.random(size) > empty_share) / np.arange(1, size + 1) ** slope
     )
     span_d = 2 * (size - 1) * cadence_s / 86400
-    found = analyse(signal.segments(Spectrum(psd, 0.5e6 / cadence_s / (size - 1), cadence_s, span_d)) * count)
+    found = detect(signal.segments(Spectrum(psd, 0.5e6 / cadence_s / (size - 1), cadence_s, span_d)) * count)
     assert 0 < found.false_alarm <= 1
     assert np.isnan(found.numax) or 0 < found.numax_err < found.numax < 20_000
 
 
-@pytest.mark.parametrize("is_combined", [False, True])
-def test_the_false_alarm_rate_falls_as_the_odds_rise(is_combined):
-    rates = [shipped().false_alarm(odds, is_combined) for odds in np.arange(-1, 900, 0.5)]
+def test_the_false_alarm_rate_falls_as_the_odds_rise():
+    rates = [shipped().false_alarm(odds) for odds in np.arange(-3, 900, 0.5)]
     assert rates[0] > FALSE_ALARM_LIMIT > rates[20] > rates[-1] > 0
     assert (np.diff(rates) <= 0).all()

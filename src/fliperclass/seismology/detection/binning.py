@@ -22,6 +22,7 @@ from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 LOWEST_UHZ = 1.0  # detrending has taken the power below
 CLIP = 20.0  # times the local level, in one sector: above all but the very highest modes of a giant
 NEIGHBOURS = 6  # the local level comes from at least this many frequencies on each side
+FLOOR_BINS = 8  # the floor is the lowest of the last levels, since jitter raises the very last
 LAYOUT_PRECISION = 2e-4  # steps and cadences that differ by less share a layout, as the sectors of a survey do
 
 # However long the data, the model is only so good, as a share of the power:
@@ -120,10 +121,10 @@ def _weigh(
 
     `repeats` is the length of all the star's data over that of this spectrum's, since they share the model's error.
     """
-    record.floor = levels[0]
-    for i in range(BINS):
-        if record.edges[i + 1] > record.edges[i] and record.frequency[0, i] <= high:
-            record.floor = levels[i]
+    record.floor, taken = np.inf, 0
+    for i in range(BINS - 1, -1, -1):
+        if taken < FLOOR_BINS and record.edges[i + 1] > record.edges[i] and (record.frequency[0, i] <= high or i == 0):
+            record.floor, taken = min(record.floor, levels[i]), taken + 1
     for i in range(BINS):
         frequency, floor_share = record.frequency[0, i], record.floor / levels[i]
         error = RIPPLE_ERROR if frequency < 2 * low else MODEL_ERROR * max(1 - floor_share, 0.0)

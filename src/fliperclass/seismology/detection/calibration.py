@@ -15,7 +15,7 @@ from fliperclass.seismology.detection.vetting import INPUTS
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")
-FALSE_ALARMS = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
+FALSE_ALARMS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
 
 
 @dataclass(slots=True)
@@ -25,11 +25,10 @@ class Calibration:
     hidden_biases: Floats
     output_weights: Floats
     output_biases: Floats
-    least_trust: float  # the log odds of oscillations against an impostor that a detection needs
     error_scale: float  # the error of log numax is the fit's times this,
     error_floor: float  # and this in quadrature
-    faintness: float  # without a detection, its variance gains this over the star's log odds
-    thresholds: list[list[float]]  # the log odds that go with FALSE_ALARMS: for one sector, and for several
+    granulation_error: float  # and this too, without a detection
+    thresholds: list[float]  # the log odds that go with FALSE_ALARMS
 
     @classmethod
     def of(cls, constants: dict[str, Any]) -> Self:
@@ -41,10 +40,9 @@ class Calibration:
             np.array(network["biases"]),
             np.array(network["output_weights"]),
             np.array(network["output_biases"]),
-            constants["least_trust"],
             constants["error_scale"],
             constants["error_floor"],
-            constants["faintness"],
+            constants["granulation_error"],
             constants["thresholds"],
         )
 
@@ -53,9 +51,9 @@ class Calibration:
         hidden = np.tanh(self.hidden_weights.dot(np.arcsinh(description)) + self.hidden_biases)
         return (self.output_weights.dot(hidden) + self.output_biases).tolist()
 
-    def false_alarm(self, log_odds: float, is_combined: bool) -> float:
+    def false_alarm(self, log_odds: float) -> float:
         """Interpolate the rates among stars without modes. Past the last, the rate falls as the odds rise."""
-        odds, rates = self.thresholds[is_combined], FALSE_ALARMS
+        odds, rates = self.thresholds, FALSE_ALARMS
         above = bisect(odds, log_odds)
         if above == 0:
             return 1.0

@@ -9,11 +9,14 @@ from fliperclass import scaling
 from fliperclass.compiled import kernel
 from fliperclass.lightcurve import LightCurve
 from fliperclass.seismology.detection.result import Cleaned, Removed
+from fliperclass.signal.dumps import without_dumps
 from fliperclass.signal.joining import transformed
 from fliperclass.signal.lines import without_lines
+from fliperclass.signal.passband import find_passband
 from fliperclass.signal.prewhitening import noise_power, prewhiten
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import HIGHEST_CUTOFF_UHZ, without_drifts, without_transients
+from fliperclass.signal.transform import periodogram
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers
 
@@ -27,9 +30,18 @@ TALL, TALLER_THAN_MODES, ORDERS = 30.0, 250.0, 3.0
 SNR, RELATED_SNR = 6.0, 4.0  # where prewhitening then stops
 MOST_SINUSOIDS = 30
 MOST_ROUNDS = 3
+BINARY_SHARE = 0.03  # where more is masked, any tall peak is taken for the binary's
+
+# Slow variation that is this many times stronger than the rest leaks through the gaps, and less will do where
+# eclipses have left holes. Then the spectrum above FAST_UHZ
+# comes from the curve with the drifts' cutoff at its highest.
+LEAKING = 3.0
+FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 
 LONGEST_GAP_D = 6.0
 LONGEST_RUN_D = 100.0  # resolves an envelope at 2 µHz
+
+_NO_SINUSOIDS = np.empty((2, 0))
 
 # The variance in one radial order of a giant, as a power law: its value at 1 µHz, and its exponent.
 _ORDER_PPM2, _AT_100 = (float(scaling.envelope_height(uhz) * scaling.dnu_from_numax(uhz)) for uhz in (1.0, 100.0))
@@ -37,33 +49,49 @@ _ORDER_EXPONENT = float(np.log(_AT_100 / _ORDER_PPM2) / np.log(100.0))
 
 
 def cleaned(segment: Segment) -> Cleaned:
-    """Mask the eclipses and flares, then take out drifts and sinusoids in turn, and last the transients."""
-    whole, curve, bins = segment.calm, segment.curve, segment.bins
-    band_uhz = ABOVE_HIGH_PASS * segment.passband.low_uhz, BELOW_SMOOTHING * segment.passband.high_uhz
+    """Mask the eclipses and flares, then take out the systematics and the sinusoids in turn."""
+    whole, curve, bins, (low_uhz, high_uhz) = segment.calm, segment.curve, segment.bins, segment.passband
     if curve is None or bins is None:
-        return Cleaned(without_lines(whole), None, None, band_uhz)
+        return Cleaned(without_lines(whole), None, None, (ABOVE_HIGH_PASS * low_uhz, BELOW_SMOOTHING * high_uhz))
     time_d, flux_ppm = curve.time_d, curve.flux_ppm
     if whole is not segment.spectrum:
         time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
     step_d = whole.cadence_s / SECONDS_PER_DAY
-    sinusoids = np.empty((2, 0))
+    sinusoids, masked_share = _NO_SINUSOIDS, 1 - len(time_d) / len(curve.time_d)
+    is_binary = masked_share > BINARY_SHARE
+    orders = 0.0 if is_binary else ORDERS
+    rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
+    is_coherent = _has_coherent_peak(whole.psd, whole.step_uhz, HIGHEST_CUTOFF_UHZ, orders)  # saves a first spectrum
     for rounds_left in range(MOST_ROUNDS, -1, -1):
-        rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
-        steady = without_transients(rest, step_d)
-        spectrum = transformed(LightCurve.from_ppm(time_d, steady, curve.meta), whole.cadence_s)
-        spectrum, room = without_lines(spectrum), MOST_SINUSOIDS - sinusoids.shape[1]
-        if not (rounds_left and room and _has_coherent_peak(spectrum.psd, spectrum.step_uhz, cutoff_uhz)):
+        if is_coherent:
+            lowest, room = cutoff_uhz / UHZ_PER_CYCLE_A_DAY, MOST_SINUSOIDS - sinusoids.shape[1]
+            found = prewhiten(time_d, rest, step_d, snr=SNR, related_snr=RELATED_SNR, lowest_per_day=lowest, most=room)
+            flux_ppm = flux_ppm - rest + found.residual_ppm
+            sinusoids = np.hstack([sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
+            rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
+        steady, spectrum = _steady(time_d, rest, whole)
+        if not rounds_left or (is_coherent and not 0 < len(found.per_day) < room):
             break
-        lowest_per_day = cutoff_uhz / UHZ_PER_CYCLE_A_DAY
-        found = prewhiten(
-            time_d, rest, step_d, snr=SNR, related_snr=RELATED_SNR, lowest_per_day=lowest_per_day, most=room
-        )
-        if not len(found.per_day):
+        if not (is_coherent := _has_coherent_peak(spectrum.psd, spectrum.step_uhz, cutoff_uhz, orders)):
             break
-        flux_ppm = flux_ppm - rest + found.residual_ppm
-        sinusoids = np.hstack([sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
-    removed = Removed(sinusoids[0], sinusoids[1], 1 - len(time_d) / len(curve.time_d), *_shape(rest, steady))
-    return Cleaned(spectrum, time_d, steady, (max(band_uhz[0], ABOVE_CUTOFF * cutoff_uhz), band_uhz[1]), removed)
+    removed = Removed(sinusoids[0], sinusoids[1], masked_share, *_shape(rest, steady))
+    fast = steady
+    if _leaks(spectrum.psd, first := int(FAST_UHZ / spectrum.step_uhz), LEAKING / (1 + 20 * masked_share)):
+        fast, above = _steady(time_d, without_drifts(time_d, rest, HIGHEST_CUTOFF_UHZ, 0.0)[0], whole)
+        spectrum.psd[first:] = above.psd[first:]
+    if high_uhz < inf:  # a strong slow or coherent signal can make a curve look smoothed
+        high_uhz = max(high_uhz, find_passband(spectrum, fast).high_uhz)
+    band_uhz = max(ABOVE_HIGH_PASS * low_uhz, ABOVE_CUTOFF * cutoff_uhz), BELOW_SMOOTHING * high_uhz
+    return Cleaned(spectrum, time_d, steady, band_uhz, removed, fast)
+
+
+def _steady(time_d: Floats, flux_ppm: Floats, like: Spectrum) -> tuple[Floats, Spectrum]:
+    """A curve that is free of drifts, without its dumps and transients too, and its spectrum on the grid of another."""
+    step_d = like.cadence_s / SECONDS_PER_DAY
+    steady = without_transients(without_dumps(time_d, flux_ppm, step_d), step_d)
+    psd = periodogram(time_d, steady, step_d, 2 * (len(like.psd) - 1))
+    duty = min(len(time_d) * step_d / like.span_d, 1.0)
+    return steady, without_lines(Spectrum(psd, like.step_uhz, like.cadence_s, like.span_d, duty, like.meta))
 
 
 def joined(parts: Sequence[Cleaned]) -> list[Cleaned]:
@@ -96,7 +124,7 @@ def _stitched(run: list[Cleaned]) -> Cleaned:
     spectrum = without_lines(transformed(LightCurve.from_ppm(time_d, flux_ppm, first.meta), first.cadence_s))
     lows_uhz, highs_uhz = zip(*(part.band_uhz for part in run), strict=True)
     removed = max((part.removed for part in run), key=lambda removed: len(removed.frequency_uhz))
-    return Cleaned(spectrum, time_d, flux_ppm, (max(lows_uhz), min(highs_uhz)), removed)
+    return Cleaned(spectrum, time_d, flux_ppm, (max(lows_uhz), min(highs_uhz)), removed, flux_ppm)
 
 
 @kernel
@@ -112,15 +140,25 @@ def _outside_events(time_d: Floats, flux: Floats, starts: Integers, events: Floa
 
 
 @kernel
-def _has_coherent_peak(psd: Floats, step_uhz: float, lowest_uhz: float) -> bool:
+def _has_coherent_peak(psd: Floats, step_uhz: float, lowest_uhz: float, orders: float) -> bool:
     noise = noise_power(psd, 1.0)
     for k in range(int(lowest_uhz / step_uhz) + 1, len(psd) - 1):
         height = psd[k] + max(psd[k - 1], psd[k + 1])  # a peak may fall between two frequencies
         if height > TALL * noise[k]:
             order_ppm2 = _ORDER_PPM2 * min(k * step_uhz, 300.0) ** _ORDER_EXPONENT
-            if height > TALLER_THAN_MODES * noise[k] or height * step_uhz > ORDERS * order_ppm2:
+            if height > TALLER_THAN_MODES * noise[k] or height * step_uhz > orders * order_ppm2:
                 return True
     return False
+
+
+@kernel
+def _leaks(psd: Floats, first: int, ratio: float) -> bool:
+    slow = fast = 0.0
+    for k in range(min(first // 2, len(psd))):
+        slow += psd[k]
+    for k in range(first // 2, min(13 * first, len(psd))):  # as far as long cadence reaches
+        fast += psd[k]
+    return slow > ratio * fast
 
 
 @kernel

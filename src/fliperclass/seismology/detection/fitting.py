@@ -5,7 +5,7 @@ from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.seismology.detection.elementary import ONE, log
-from fliperclass.seismology.detection.model import HEIGHT, MEAN, NUMAX, POWER, SPREAD, TILT, set_models
+from fliperclass.seismology.detection.model import BEND, HEIGHT, MEAN, NUMAX, POWER, SLOPE, SPREAD, TILT, set_models
 from fliperclass.seismology.detection.records import BINS, PARAMETERS, Record, Records
 from fliperclass.units import Floats
 
@@ -15,16 +15,19 @@ TOLERANCE = 0.1  # in log probability
 MAX_TRIES = 20
 SHORTEST_MOVE = 0.01  # of a full step
 
+_LONG_TAILS = np.zeros(PARAMETERS)  # the side on which a prior falls only as a power law
+_LONG_TAILS[[POWER, BEND]], _LONG_TAILS[[TILT, SLOPE]] = -1, 1
+
 
 @inner
 def penalty(value: float, prior: Floats, k: int) -> tuple[float, float]:
     """Minus the log prior of one parameter, and the precision of a Gaussian that pulls as hard there.
 
-    Priors are Gaussian, but for long tails towards diluted stars, suppressed modes and strong jitter.
+    Priors are Gaussian, but for long tails towards diluted stars, suppressed modes, strong jitter and spots.
     """
     z = (value - prior[MEAN, k]) / prior[SPREAD, k]
     precision = 1 / prior[SPREAD, k] ** 2
-    if (z < -TAIL and k == POWER) or (z > TAIL and k == TILT):
+    if z * _LONG_TAILS[k] > TAIL:
         return TAIL**2 * (0.5 + np.log(abs(z) / TAIL)), precision * (TAIL / z) ** 2
     if z < -TAIL and k == HEIGHT:
         return TAIL * (-z - TAIL / 2), precision * TAIL / -z
@@ -39,7 +42,7 @@ def softening(count: single, ratio: single) -> single:
 
 @inner
 def misfit(data: Record, model: Record) -> float:
-    """Minus the softened Whittle log-likelihood, counted from a perfect fit: about a half for each bin of a good one."""
+    """Minus the softened Whittle log-likelihood, counted from a perfect fit: about a half per bin of a good one."""
     total = single(0)
     for i in range(BINS):
         total += softening(data.count[i], data.power[i] / model.psd[i]) - ONE

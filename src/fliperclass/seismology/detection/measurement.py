@@ -5,7 +5,7 @@ from math import exp, inf, nan
 from typing import NamedTuple
 
 from fliperclass.seismology.detection.binning import binned
-from fliperclass.seismology.detection.cleaning import cleaned, joined
+from fliperclass.seismology.detection.cleaning import BINARY_SHARE, FAST_UHZ, cleaned, joined
 from fliperclass.seismology.detection.comb import comb_log_odds
 from fliperclass.seismology.detection.model import POWER, RED, WHITE, Relations
 from fliperclass.seismology.detection.neighbour import second_numax_uhz
@@ -45,7 +45,6 @@ class Measurement(NamedTuple):
     range_uhz: tuple[float, float]  # the least numax that the spectra resolve, and their Nyquist frequency
     band_uhz: tuple[float, float]  # what no filter has taken
     has_coherent_signal: bool
-    is_combined: bool  # of several sectors
     second_numax_uhz: float
     terms: Terms
     cleaned: Sequence[Cleaned]
@@ -63,6 +62,8 @@ def measure(
     if not shows_excess([segment.calm for segment in segments]):
         return None
     parts = [cleaned(segment) for segment in segments]
+    if not shows_excess([part.spectrum for part in parts]):
+        return None
     found = _measure(parts, relations, numax_range)
     if len(parts) > 1 and found and found.numax_uhz < JOIN_BELOW_UHZ and len(longer := joined(parts)) < len(parts):
         return _measure(longer, relations, numax_range)
@@ -113,11 +114,10 @@ def _measure(parts: list[Cleaned], relations: Relations, numax_range: tuple[floa
         description,
         (lowest_uhz, nyquist_uhz),
         (low_uhz, high_uhz),
-        any(len(part.removed.frequency_uhz) or part.removed.masked_share > 0.03 for part in parts),
-        sectors > 1.5,
+        any(len(part.removed.frequency_uhz) or part.removed.masked_share > BINARY_SHARE for part in parts),
         second_numax_uhz(problem, parts, best, *scanned_uhz) if log_odds > 0 else nan,
         terms,
-        parts,
+        [part._replace(flux_ppm=part.fast_ppm) for part in parts] if exp(best.log_numax) > 1.5 * FAST_UHZ else parts,
         noise,
     )
 

@@ -13,20 +13,20 @@ from fliperclass.seismology.detection.elementary import ONE, exp
 from fliperclass.seismology.detection.records import BINS, IMAGES, NODE_STEP, NODES, Record, Records
 from fliperclass.units import Floats
 
-# Each parameter's mean and σ. All but the slope are natural logarithms. The noise's widths are loose on purpose; the
-# star's are the scatter of Kepler's giants about the relations, which tools/fit_seismology.py prints.
+# Each parameter's mean and σ. All but the slope are natural logarithms. They are rounded from the scatter of bare
+# uncorrected TESS curves and of Kepler's giants, which tools/fit_seismology.py prints.
 PRIORS = {
     "white": (0.0, 1.0),  # over the spectrum's floor
     "tilt": (0.0, 0.05),  # the white noise's rise at the Nyquist frequency, which jitter causes
-    "red": (2.0, 3.5),  # over the floor, below the bend
-    "slope": (2.3, 0.7),
-    "bend": (0.7, 0.8),  # µHz; momentum dumps every 2.5 to 5.5 days put it at 2 to 5
+    "red": (3.0, 3.5),  # over the floor, below the bend
+    "slope": (2.7, 0.4),
+    "bend": (1.2, 0.45),  # µHz; momentum dumps every 2.5 to 5.5 days put it near 3
     "numax": (4.6, 2.0),
-    "power": (0.0, 0.4),  # of all the star's terms
+    "power": (0.0, 0.35),  # of all the star's terms
     "balance": (0.0, 0.25),  # the slow granulation term over the fast one
     "knee_1": (0.0, 0.15),
     "knee_2": (0.0, 0.08),
-    "height": (0.0, 0.5),  # of the envelope, at constant width
+    "height": (0.0, 0.4),  # of the envelope, at constant width
     "width": (0.0, 0.15),
 }
 WHITE, TILT, RED, SLOPE, BEND, NUMAX, POWER, BALANCE, KNEE_1, KNEE_2, HEIGHT, WIDTH = range(len(PRIORS))

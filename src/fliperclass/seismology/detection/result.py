@@ -32,6 +32,7 @@ class Cleaned(NamedTuple):
     flux_ppm: Floats | None = None  # about zero
     band_uhz: tuple[float, float] = (0.0, inf)  # what was fitted; filters have taken the power outside
     removed: Removed = Removed()
+    fast_ppm: Floats | None = None  # `flux_ppm` without the variation below 13 µHz, if that is strong enough to leak
 
 
 class Terms(NamedTuple):

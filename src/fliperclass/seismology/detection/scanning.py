@@ -11,6 +11,7 @@ from fliperclass.seismology.detection.records import BINS, NODE_STEP, PARAMETERS
 from fliperclass.units import Floats
 
 RIVAL_WITHIN = 10.0  # of the lowest cost, for each sector of data; a good fit costs 40
+SPOTS_UHZ = 10.0  # a star found below this may be the spots of a smaller one, so any rival is tried
 
 
 @kernel
@@ -46,9 +47,10 @@ def scan(spectra: Records, models: Records, prior: Floats, first: int, last: int
         tried[node, 0] = cost
         if node == first or cost < tried[best, 0]:
             best = node
+    within = np.inf if best * NODE_STEP < np.log(SPOTS_UHZ) else RIVAL_WITHIN * sectors
     for node in range(first, last + 1):
         is_dip = node != best and tried[node - 1, 0] > tried[node, 0] <= tried[node + 1, 0]
-        if is_dip and tried[node, 0] < min(tried[rival, 0], tried[best, 0] + RIVAL_WITHIN * sectors):
+        if is_dip and tried[node, 0] < min(tried[rival, 0], tried[best, 0] + within):
             rival = node
     rows = 2 if rival > last else 3
     for row in range(1, rows):

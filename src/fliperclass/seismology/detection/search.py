@@ -11,7 +11,8 @@ from fliperclass.seismology.detection.scanning import balance, scan
 from fliperclass.units import Floats
 
 MIRRORED = (0.7, 1.35)  # of the Nyquist frequency: an envelope here may be the reflection of one on the other side
-LEAST_LOG_ODDS = -1.0  # of a star against noise alone; the modes' pattern may still raise them
+LEAST_LOG_ODDS = 0.5  # of a star against noise alone
+DWARF_UHZ, LEAST_DWARF_LOG_ODDS = 300.0, -1.0  # above this numax, the pattern of the modes may show before their power
 
 
 class Fit(NamedTuple):
@@ -70,7 +71,8 @@ def search(problem: Problem, lowest_uhz: float, highest_uhz: float, *, is_strict
         found = [problem.fit(each.theta, OSCILLATIONS) for each in found]
         best = max(found, key=by_evidence)
     noise = problem.fit(starts[0], NOISE)
-    if not best.evidence > noise.evidence + LEAST_LOG_ODDS:
+    is_dwarf = DWARF_UHZ < exp(best.log_numax) < problem.nyquist_uhz
+    if not best.evidence - noise.evidence > (LEAST_DWARF_LOG_ODDS if is_dwarf else LEAST_LOG_ODDS):
         return None
     if problem.may_be_mirrored(best):
         found.append(problem.fit(_mirrored(best, problem.nyquist_uhz), OSCILLATIONS))

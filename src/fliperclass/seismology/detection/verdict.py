@@ -1,7 +1,7 @@
 """From a star's segments to its verdict and numax."""
 
 from collections.abc import Sequence
-from math import exp, inf, nan, sqrt
+from math import exp, hypot, inf, log1p, nan, sqrt
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from fliperclass.signal.segment import Segment
 FALSE_ALARM_LIMIT = 0.01
 STAR_LOG_ODDS = 3.0  # against noise alone: from here something is seen, and a fit that is not used says why
 SOUND_LOG_ODDS = 2.0  # against an impostor: from here, granulation alone gives a numax
+IMPOSTOR_LOG_WEIGHT = 1.0  # a detected impostor counts for more than a giant detected by its granulation
 MODELESS_LOG_ODDS = -2.0  # few stars with granulation have their modes suppressed
 CERTAIN_LOG_ODDS = 12.0  # the network cannot rank stronger detections, so the fit's own odds go on from here
 LARGEST_ERROR = 0.35  # in log numax: 0.15 dex of log g
 LARGEST_LOG_POWER = 1.5  # no Kepler giant has 4.5 times the typical power
 INSIDE_BAND = 1.3  # an envelope that is nearer to the edge of a filter may be that edge
 
-# No star hotter than this has convection cells of this size: the red edge of the instability strip, with room for errors.
+# No star hotter than this has convection cells of this size: the red edge of the instability strip, with a margin.
 GRANULATION_NUMAX_UHZ, HOTTEST_TEFF_K = (100.0, 600.0), (5900.0, 7200.0)
 
 _NOTHING = Detection("not_detected")
@@ -57,8 +58,8 @@ def judge(found: Measurement | None, calibration: Calibration, teff_k: float = n
     if found is None:
         return _NOTHING
     granulation_odds, oscillation_odds = calibration.weigh(found.description)
-    false_alarm = calibration.false_alarm(modes_log_odds(found, granulation_odds, oscillation_odds), found.is_combined)
-    is_detected = false_alarm < FALSE_ALARM_LIMIT and oscillation_odds > calibration.least_trust
+    false_alarm = calibration.false_alarm(modes_log_odds(found, granulation_odds, oscillation_odds))
+    is_detected = false_alarm < FALSE_ALARM_LIMIT
     is_sound = is_detected or max(granulation_odds, oscillation_odds) > SOUND_LOG_ODDS
     is_seen = is_detected or found.star_log_odds > STAR_LOG_ODDS
     numax, error = _numax(found, calibration, is_detected)
@@ -70,8 +71,7 @@ def judge(found: Measurement | None, calibration: Calibration, teff_k: float = n
     if is_detected:
         verdict, source, second, terms = "detected", "oscillations", found.second_numax_uhz, found.terms
     else:
-        false_alarm = max(false_alarm, FALSE_ALARM_LIMIT)
-        error = sqrt(error**2 + calibration.faintness / max(found.star_log_odds, STAR_LOG_ODDS))
+        error = hypot(error, calibration.granulation_error)
         if not (is_seen and error < LARGEST_ERROR):
             return Detection("not_detected", "", found.snr, false_alarm)
         if teff_k > np.interp(numax, GRANULATION_NUMAX_UHZ, HOTTEST_TEFF_K):
@@ -84,8 +84,10 @@ def judge(found: Measurement | None, calibration: Calibration, teff_k: float = n
 
 
 def modes_log_odds(found: Measurement, granulation_odds: float, oscillation_odds: float) -> float:
-    """The statistic of the test: the log odds of oscillations against granulation alone."""
-    return oscillation_odds - granulation_odds + max(found.log_odds - CERTAIN_LOG_ODDS, 0.0)
+    """The statistic of the test: the log odds of oscillations against granulation alone or an impostor."""
+    rival = max(granulation_odds, IMPOSTOR_LOG_WEIGHT) + log1p(exp(-abs(granulation_odds - IMPOSTOR_LOG_WEIGHT)))
+    is_trusted = oscillation_odds > IMPOSTOR_LOG_WEIGHT + STAR_LOG_ODDS
+    return oscillation_odds - rival + is_trusted * max(found.log_odds - CERTAIN_LOG_ODDS, 0.0)
 
 
 def _refusal(found: Measurement, numax: float, is_sound: bool) -> str:

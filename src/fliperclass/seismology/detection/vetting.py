@@ -125,7 +125,7 @@ def _zones(spectra: Records, models: Records) -> tuple[Floats, float]:
 def _traits(
     data: Record, model: Record, shares: np.ndarray, envelope: np.ndarray, log_ratios: np.ndarray, residuals: np.ndarray
 ) -> tuple[single, ...]:
-    """A zone's TRAITS: first frequency by frequency, then bin by bin, in which the lowest frequencies count for more."""
+    """A zone's TRAITS: frequency by frequency, then bin by bin, in which the lowest frequencies count for more."""
     size = overlap = misfit = residual = clipped = peaks = bins = bin_residual = bin_misfit = single(0)
     for i in range(BINS):
         share, inverse, count = shares[i], ONE / model.psd[i], data.count[i]
