@@ -10,6 +10,7 @@ from fliperclass.units import Floats
 
 LOW_EDGES_UHZ = np.array([0.3, 1, 2, 3.5, 5.5, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, 200, 240, 277])
 HIGH_EDGES_UHZ = np.array([277.0, 360, 470, 620, 830, 1080, 1400, 1750, 2100, 2500, 3000, 3550, 4166, 6000, 12000])
+ROOT_MEAN = 0.9064  # Γ(5/4): the mean fourth root of noise of unit power
 
 
 def _words(low_uhz: float) -> str:
@@ -44,7 +45,7 @@ def levels(power: Floats) -> tuple[float, float, float]:
         roots += np.sqrt(np.sqrt(power[k]))
         highest = max(highest, power[k])
     count = max(len(power), 1)
-    return total / count, (roots / count / 0.9064) ** 4, highest  # 0.9064 = Γ(5/4)
+    return total / count, (roots / count / ROOT_MEAN) ** 4, highest
 
 
 @inner

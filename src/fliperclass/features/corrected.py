@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.features.bands import LOW_POWER, levels, low_power
+from fliperclass.features.bands import LOW_POWER, ROOT_MEAN, levels, low_power
 from fliperclass.features.layout import Record, log_ratio, scalars, soft
 from fliperclass.features.main_peak import MAIN_PEAK, remove_main_peak
 from fliperclass.features.prewhitened import Singles, put_on_grid, spectrum_of
 from fliperclass.signal.robust import MAD_TO_SIGMA, mean_square, quantile, sample
 from fliperclass.signal.systematics import OFFSET_GAP_D, without_drifts, without_transients
-from fliperclass.units import Floats
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 # Cutoffs of the spline that is taken out of each orbit: a parabola, about a cubic, and all that lasts over three days.
 _PARABOLA_UHZ, _CORRECTED_UHZ, _FAST_UHZ = 0.05, 0.8, 3.2
@@ -27,6 +27,8 @@ CORRECTED = (
     + MAIN_PEAK.within("corrected", "corrected_")
     + LOW_POWER.within("fast", "fast_")
     + scalars("the noise level", "fast_noise")
+    + scalars("the peak that stands out most", "clearest_frequency", "clearest_amplitude", "clearest_contrast")
+    + scalars("the peak that stands out most", "contrast_at_half", "contrast_at_double", "contrast_at_main")
 )
 
 
@@ -45,8 +47,34 @@ def _describe_spectra(
     floor = max(levels(psd[3 * len(psd) // 4 :])[1], 1e-6)
     out.fast_noise = np.log10(floor)
     low_power(psd, step_uhz, floor, out.fast)
-    psd, step_uhz = spectrum_of(sums[0], len(time_d), width_d)
-    remove_main_peak(time_d, corrected, width_d, psd, step_uhz, floor, out.corrected)
+    slow_psd = spectrum_of(sums[0], len(time_d), width_d)[0]
+    per_day = remove_main_peak(time_d, corrected, width_d, slow_psd, step_uhz, floor, out.corrected)[0]
+    _describe_clearest_peak(psd, step_uhz, floor, int(per_day * UHZ_PER_CYCLE_A_DAY / step_uhz), out)
+
+
+@inner
+def _describe_clearest_peak(psd: Floats, step_uhz: float, floor: float, main: int, out: Record) -> None:
+    """Under red noise, a star's peak need not be the highest. Powers are summed in pairs, as it may fall between."""
+    pairs, running = np.zeros(len(psd)), np.zeros(len(psd) + 1)
+    for k in range(len(psd) - 1):
+        pairs[k] = psd[k] + psd[k + 1]
+        running[k + 1] = running[k] + np.sqrt(np.sqrt(psd[k]))
+    best, highest = 1, 0.0
+    contrast = np.zeros(len(psd))
+    for k in range(int(_FAST_UHZ / step_uhz) + 1, len(psd) - 1):
+        reach = 8 + k // 4
+        low, high = max(k - reach, k // 2), min(k + reach, len(psd) - 1)
+        level = ((running[high] - running[low]) / (high - low) / ROOT_MEAN) ** 2
+        contrast[k] = pairs[k] / max(level * level, floor)
+        if contrast[k] > highest:
+            best, highest = k, contrast[k]
+    out.clearest_frequency = np.log10((best + 0.5) * step_uhz)
+    out.clearest_amplitude = 0.5 * np.log10(2 * pairs[best] * step_uhz + 1)
+    out.clearest_contrast, out.contrast_at_half = np.log10(highest + 1), np.log10(contrast[best // 2] + 1)
+    out.contrast_at_double = np.log10(
+        max(contrast[min(2 * best, len(psd) - 1)], contrast[min(2 * best + 1, len(psd) - 1)]) + 1
+    )
+    out.contrast_at_main = np.log10(contrast[min(main, len(psd) - 1)] + 1)
 
 
 @kernel

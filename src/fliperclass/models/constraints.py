@@ -32,6 +32,7 @@ RANGES = {
     "cepheid": Range((3500, 9000), (0.7, inf)),
     "lpv": Range((0, 5800), (1.0, inf)),
 }
+_LIKE_REMAINS = ("quiet", "solar_like", "gamma_dor", "spb")  # what is left of a slow variation that was erased
 HIDING_UHZ = 10.0  # a filter that reaches higher may have taken a star's whole signal
 _FAST_SIGNALS_UHZ = 250.0  # and so may a smoothing that reaches lower
 _LARGEST_AMPLITUDE_PPM = 1e6  # no flux goes below zero: more means that too much background was subtracted
@@ -47,6 +48,7 @@ class _Table(NamedTuple):
     per_day: Floats  # log10, likewise
     twin: Integers
     unknown: int
+    like_remains: Mask
     is_named: dict[str, Mask]
 
 
@@ -57,7 +59,14 @@ def _table(classes: tuple[str, ...]) -> _Table:
         per_day = -np.log10([each.period_d[::-1] for each in ranges]).T
     twin = np.array([classes.index(each.twin) if each.twin in classes else unknown for each in ranges])
     is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation")}
-    return _Table(np.transpose([each.teff_k for each in ranges]), per_day, twin, unknown, is_named)
+    return _Table(
+        np.transpose([each.teff_k for each in ranges]),
+        per_day,
+        twin,
+        unknown,
+        np.isin(classes, _LIKE_REMAINS),
+        is_named,
+    )
 
 
 def with_detections(probabilities: Floats, classes: Sequence[str], false_alarm: Floats) -> Floats:
@@ -92,7 +101,7 @@ def constrained(
     barred |= beyond(feature("main_frequency"), table.per_day) & beyond(
         feature("corrected_main_frequency"), table.per_day
     )
-    barred |= (feature("erased") > 0) & (quiet | solar_like)
+    barred |= (feature("erased") > 0) & table.like_remains
     barred |= (feature("main_amplitude") > np.log10(_LARGEST_AMPLITUDE_PPM)) & ~quiet
     # A filter may have taken the signal, and what it leaves of noise or spots looks like granulation.
     flattened, smoothed = feature("high_pass") > np.log10(1 + HIDING_UHZ), feature("low_pass") > 0

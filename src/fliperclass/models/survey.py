@@ -159,7 +159,7 @@ class SurveyModel(Model):
         rows = self.scaling.standard(vectors, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
         row = rows[self.networks.probabilities(rows)[:, answer].argmax()]
         others = self.replay_samples()[:200]
-        others = others[self.networks.probabilities(others).argmax(axis=1) != answer][:24]
+        others = others[self.networks.probabilities(others).argmax(axis=1) != answer][:12]
         catalogue = [f"Teff ({teff_k:,.0f} K)", *self.description.extra_columns]
         words = np.array([*(FEATURES.meanings[name] for name in self.description.features), *catalogue, *catalogue])
         missing = [name for name, known in zip(catalogue, row[-len(catalogue) :], strict=True) if not known]

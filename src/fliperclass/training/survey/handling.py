@@ -55,7 +55,7 @@ def noisier(curve: LightCurve, rng: Generator) -> LightCurve:
 def judged(label: str, seen: Observed, rng: Generator) -> tuple[Floats, Chances]:
     """Measure a curve as some user might hand it over, and say what it then shows."""
     if rng.random() < _THINNED_SHARE:
-        seen = _thinned(seen, rng.random(len(seen.curve.time_d)) > rng.uniform(0.05, 0.5))
+        seen = thinned(seen, rng.random(len(seen.curve.time_d)) > rng.uniform(0.05, 0.5))
     if rng.random() < _ROLLED_SHARE:
         seen = _rolled(seen, rng)
     curve, passband = seen.curve, UNFILTERED
@@ -84,7 +84,7 @@ def vector_of(piece: Segment) -> Floats:
     return SurveyFeatures(piece, fliper(piece.spectrum)).vector
 
 
-def _thinned(seen: Observed, kept: Mask) -> Observed:
+def thinned(seen: Observed, kept: Mask) -> Observed:
     curve = seen.curve
     thin = LightCurve.from_ppm(curve.time_d[kept], curve.flux_ppm[kept], curve.meta, None, curve.error_ppm)
     return Observed(thin, {name: part[kept] for name, part in seen.parts.items()}, seen.noise_ppm)

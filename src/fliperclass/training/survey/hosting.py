@@ -11,7 +11,7 @@ from numpy.random import Generator
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.signal.sampling import stretches
-from fliperclass.signal.systematics import without_drifts
+from fliperclass.signal.systematics import without_drifts, without_transients
 from fliperclass.simulation import Observation, Observed, SimulatedStar, observe
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
 from fliperclass.simulation.instrument.real import covered, noise_above, own_grid, resampled
@@ -24,6 +24,7 @@ from fliperclass.units import SECONDS_PER_DAY, Floats, Mask
 _CADENCES_S = {1800.0: 64, 600.0: 18, 200.0: 12, 120.0: 6}
 _FAST_CADENCES_S = {200.0: 1, 120.0: 1}
 _BRIGHT_SHARE = 0.4  # they are one in six, but theirs are the systematics of the stars that show something
+_FAINT_SHARE = 0.3
 _HIDING = 0.4  # cleaning takes out much of the systematics, so only this share of them counts against a label
 
 
@@ -39,7 +40,10 @@ class Backdrop(NamedTuple):
         """A star's signals at these times, with this much noise over half an hour."""
         flux_ppm = noise_ppm * self.flux
         wander_ppm = without_drifts(self.time_d, flux_ppm, ORBIT_DRIFT_UHZ, ORBIT_DRIFT_UHZ)[0]
-        systematics = flux_ppm - wander_ppm + _HIDING * slow_part(self.time_d, wander_ppm, 0.08)
+        steady_ppm = without_transients(
+            without_drifts(self.time_d, flux_ppm, 1.6, 1.6)[0], self.cadence_s / SECONDS_PER_DAY
+        )
+        systematics = flux_ppm - wander_ppm + _HIDING * slow_part(self.time_d, steady_ppm, 0.08)
         flux_ppm = sum(parts.values(), flux_ppm)
         curve = LightCurve.from_ppm(self.time_d, flux_ppm - np.median(flux_ppm), Metadata(mission="TESS"))
         return Observed(curve, parts | {"systematics": systematics}, noise_ppm * sqrt(1800 / self.cadence_s))
@@ -66,8 +70,8 @@ def draw_backdrop(hosts: Sequence[Host], rng: Generator, fast: bool = False) -> 
         flux = rest + (flux - rest) * log_uniform(rng, 0.05, 2.5) * rng.choice([-1, 1])
     if rng.random() < 0.3:
         flux = flux + _ramps(time_d, log_normal(rng, 8, 0.6, high=400), rng)
-    if rng.random() < 0.12:
-        height = log_normal(rng, 2.5, 0.4) * rng.choice([-1, 1])
+    if rng.random() < 0.15:
+        height = log_normal(rng, 3, 0.4) * rng.choice([-1, 1])
         flux = flux + momentum_dumps(time_d + rng.uniform(0, 3), log_uniform(rng, 2.3, 8), height, rng)
     if rng.random() < 0.3:  # a larger aperture has less jitter for its noise
         share = log_uniform(rng, 0.25, 1)
@@ -81,15 +85,22 @@ def hosting_simulated(star: SimulatedStar, backdrop: Backdrop, rng: Generator) -
     places = np.rint(backdrop.time_d * SECONDS_PER_DAY / backdrop.cadence_s).astype(np.int64)
     share = 1 - log_uniform(rng, 0.01, 0.6)  # of the aperture's light
     parts = {name: share * part[places] for name, part in observe(star, how, rng).parts.items()}
-    return backdrop.under(parts, Observation(tmag=star.tmag).noise_ppm * log_uniform(rng, 1, 6))
+    noise_ppm = Observation(tmag=star.tmag).noise_ppm * log_uniform(rng, 1, 6)
+    return backdrop.under(parts, _or_fainter(noise_ppm, sum(parts.values(), np.zeros(len(places))), rng))
 
 
 def hosting_real(star: LightCurve, own_noise_ppm: float, backdrop: Backdrop, rng: Generator) -> Observed:
     """`own_noise_ppm` is the star's over half an hour, which stays in its part."""
     kept, flux_ppm = at_times(star, backdrop.time_d)
-    noise_ppm = max(log_normal(rng, 500, 0.4), own_noise_ppm)
+    noise_ppm = _or_fainter(max(log_normal(rng, 500, 0.4), own_noise_ppm), flux_ppm, rng)
     seen = backdrop.at(kept).under({"real": flux_ppm}, noise_ppm)
     return seen._replace(noise_ppm=seen.noise_ppm * sqrt(1 + (own_noise_ppm / noise_ppm) ** 2))
+
+
+def _or_fainter(noise_ppm: float, star_ppm: Floats, rng: Generator) -> float:
+    """Most stars in full frames are faint, so strong signals are often seen in noise as large as they are."""
+    faint_ppm = min(float(star_ppm.std()) * log_uniform(rng, 0.3, 4), 20_000)
+    return max(noise_ppm, faint_ppm) if rng.random() < _FAINT_SHARE else noise_ppm
 
 
 def _resampled(host: Host, cadence_s: float, rng: Generator) -> Backdrop:

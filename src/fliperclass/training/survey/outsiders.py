@@ -50,7 +50,7 @@ def supernova(time_d: Floats, rng: Generator) -> Outsider:
     """On top of its galaxy, and faint."""
     height = log_uniform(rng, 0.02, 2)
     burst = _outburst(time_d, log_uniform(rng, 3, 25), log_uniform(rng, 20, 100), rng)
-    return Outsider(_relative(1 + height * burst), 1e6 * height / log_uniform(rng, 12, 120))
+    return Outsider(_relative(1 + height * burst), 1e6 * height / log_uniform(rng, 10, 80))
 
 
 def cataclysmic_variable(time_d: Floats, rng: Generator) -> Outsider:
@@ -86,7 +86,7 @@ def scattered_light(time_d: Floats, rng: Generator) -> Outsider:
 
 OUTSIDERS: dict[Callable[[Floats, Generator], Outsider], float] = {
     nova: 2,
-    supernova: 2,
+    supernova: 4,
     cataclysmic_variable: 3,
     quasar: 1.5,
     hot_supergiant: 4,

@@ -13,7 +13,7 @@ from fliperclass.signal import segment
 from fliperclass.simulation import Observation, SimulatedStar, draw_observation, draw_star, observe
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
 from fliperclass.training.hosts import Host
-from fliperclass.training.survey.handling import draw_days, judged, measured, vector_of
+from fliperclass.training.survey.handling import draw_days, judged, measured, thinned, vector_of
 from fliperclass.training.survey.hosting import draw_backdrop, hosting_simulated
 from fliperclass.training.survey.nonsense import SHAPES
 from fliperclass.training.survey.outsiders import OUTSIDERS
@@ -90,7 +90,21 @@ def wide_binary_sample(rng: Generator) -> Augmented:
         pass
     if rng.random() < 0.5:
         star.parts = {"eclipses": star.parts["eclipses"]}
-    return Augmented(*judged("eclipsing", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+    seen = observe(star, conditions(star, rng), rng)
+    if rng.random() < 0.35:  # a gap takes half of an eclipse
+        since_d = (seen.curve.time_d - seen.curve.time_d[seen.parts["eclipses"].argmin()]) * rng.choice([-1, 1])
+        seen = thinned(seen, (since_d <= 0) | (since_d > rng.uniform(0.6, 3)))
+    return Augmented(*judged("eclipsing", seen, rng), star.catalog_teff)
+
+
+def young_rotator_sample(hosts: Sequence[Host], rng: Generator) -> Augmented:
+    """Young dwarfs are rare in Kepler's field. In TESS's sky they far outnumber the pulsators that they resemble."""
+    star = draw_star("rotation", rng, "young")
+    if rng.random() < 0.4:
+        return Augmented(*judged("rotation", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
+    backdrop = draw_backdrop(hosts, rng)
+    vector, chances = judged("rotation", hosting_simulated(star, backdrop, rng), rng)
+    return Augmented(vector, chances, star.catalog_teff, sector=backdrop.sector)
 
 
 def _drawn(label: str, rng: Generator) -> SimulatedStar:
@@ -107,7 +121,7 @@ def _weight(star: SimulatedStar) -> float:
     """Where two classes look alike, the answer should be the one that is common in TESS's sky."""
     if star.label == "cepheid" and star.period_d < 1:
         return 0.25  # common in the Magellanic Clouds, whose catalogues the simulator follows, but not near the Sun
-    return 2.0 if star.label == "quiet" else 1.0
+    return {"quiet": 2.0, "cepheid": 0.6}.get(star.label, 1.0)
 
 
 def nonsense_sample(rng: Generator) -> Augmented:
@@ -115,7 +129,7 @@ def nonsense_sample(rng: Generator) -> Augmented:
     how = conditions(star, rng)
     seen = observe(star, replace(how, days=max(how.days, 10)), rng)
     time_d, flux_ppm = seen.curve.time_d - seen.curve.time_d[0], seen.curve.flux_ppm
-    size_ppm = min(flux_ppm.std() * log_uniform(rng, 4, 300), 3e5) or log_uniform(rng, 100, 1e5)
+    size_ppm = min(flux_ppm.std() * log_uniform(rng, 2, 300), 3e5) or log_uniform(rng, 100, 1e5)
     shape = size_ppm * SHAPES[rng.integers(len(SHAPES))](time_d, rng)
     seen.curve.flux_ppm, seen.curve.raw_ppm = flux_ppm + shape - shape.mean(), None
     return Augmented(measured(segment(seen.curve), rng), {"unknown": 1.0}, star.catalog_teff)
