@@ -485,6 +485,15 @@ def test_a_range_of_stars_downloads_as_a_result_table(page, tmp_path):
     pd.testing.assert_frame_equal(found, fliperclass.read_results(wanted).drop(columns="note"), rtol=1e-12, atol=0)
 
 
+def test_a_downloaded_list_can_be_exported(page, shared, tmp_path):
+    giants = [next((shared / "stars/kepler").glob(f"{name}*")) for name in ("KIC8110811", "KIC10001796")]
+    table = fliperclass.classify(giants, catalog=shared / "stars/labels.csv")  # numax is near 100 and 33 µHz
+    visit(page, fliperclass.report(table, tmp_path / "site", plots=0).page, "view=stars&numax.max=60")
+    download(page, tmp_path / "list.csv", "#download-list")
+    exported = fliperclass.export(tmp_path / "list.csv", "pysyd", tmp_path / "pysyd")
+    assert (list(exported["star_id"]), list(exported["message"])) == (["KIC 10001796"], [""])
+
+
 def test_the_keys_leave_the_plots_whole_in_a_low_window(page, pulsators, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 600})
     visit(page, fliperclass.report(pulsators, tmp_path, plots=1).page, "view=stars&star=first")

@@ -84,7 +84,8 @@ def _draw(row: Row, model: Model) -> tuple[bytes, str]:
     if not same_data:
         problem = problem or "The light curve has changed since it was classified."
     elif not same_model:
-        problem = problem or f"The table's model ({row['model']}) was not found, so no reasons are given. See --model."
+        lack = "now gives another answer" if star.row["model"] == row["model"] else "was not found (see --model)"
+        problem = problem or f"The table's model, {row['model']}, {lack}, so no reasons are given."
     measured = {name: value for name, value in star.row.items() if name in MEASURED and pd.isna(row[name])}
     shown = replace(star, row=row | measured)
     image = io.BytesIO()

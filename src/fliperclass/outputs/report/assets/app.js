@@ -34,11 +34,15 @@ function readAddress() {
   for (const group of form.querySelectorAll(".optional")) {
     group.hidden = ![...group.querySelectorAll("[name]")].some((field) => field.value);
   }
-  table ??= new StarTable(stars, chosenColumns(), { onOpen: openStar, onSort: () => current !== null && openStar(current) });
+  table ??= new StarTable(stars, chosenColumns(), {
+    onOpen: openStar,
+    onSort: () => current !== null && openStar(current),
+  });
   applyFilters();
   const key = state.get("star");
   openStar((key === "first" ? table.rows[0] : key === null ? null : stars.rowOf(key)) ?? null);
-  if (key && current === null) notify(key === "first" ? "No star with plots is left to vet." : `This report does not list ${key}.`);
+  if (key && current === null)
+    notify(key === "first" ? "No star with plots is left to vet." : `This report does not list ${key}.`);
 }
 
 // Browsers limit how often a page may change its address, so a key that is held down waits for its release.

@@ -13,16 +13,26 @@ function element(tag, className, ...children) {
 const formats = {
   count: (count) => count.toLocaleString("en"),
   stars: (count) => `${formats.count(count)} star${count === 1 ? "" : "s"}`,
-  rounded: (value) => (value && Math.abs(Math.log10(Math.abs(value))) > 5 ? value.toExponential(2) : String(Number(value.toPrecision(4)))),
+  rounded: (value) =>
+    value && Math.abs(Math.log10(Math.abs(value))) > 5 ? value.toExponential(2) : String(Number(value.toPrecision(4))),
   // An error keeps one digit, or two if the first is 1 or 2.
   decimals: (error) => Math.min(Math.max(0, -Math.floor(Math.log10(error / 3))), 12),
   // Paths are joined by ";", and a ";" within one is doubled. Only on Windows does a backslash part folders.
   fileNames: (files) =>
-    (files.match(/(?:[^;]|;;)+/g) ?? []).map((path) => path.replaceAll(";;", ";").split(/^(\w:)?\\/.test(path) ? "\\" : "/").pop()).join(", "),
+    (files.match(/(?:[^;]|;;)+/g) ?? [])
+      .map((path) =>
+        path
+          .replaceAll(";;", ";")
+          .split(/^(\w:)?\\/.test(path) ? "\\" : "/")
+          .pop(),
+      )
+      .join(", "),
 };
 
 const DECIMALS = new Map(Object.entries({ probability: 2, teff: 0, mag: 1, ra: 5, dec: 5 }));
-const WORDS = new Map(Object.entries({ rgb: "RGB", heb: "HeB", not_detected: "not detected", out_of_range: "out of range" }));
+const WORDS = new Map(
+  Object.entries({ rgb: "RGB", heb: "HeB", not_detected: "not detected", out_of_range: "out of range" }),
+);
 
 // A star's value in one column, as text or an element. A number has the digits that its error supports.
 function shown(stars, name, row, withError = false) {
@@ -36,11 +46,19 @@ function shown(stars, name, row, withError = false) {
   if (typeof value === "string") return name === "star_id" ? value : (WORDS.get(value) ?? value);
 
   const error = stars.value(`${name}_err`, row);
-  const decimals = DECIMALS.get(name) ?? (name.startsWith("p_") ? 2 : error > 0 && error < 1e4 ? formats.decimals(error) : null);
-  let text = decimals !== null ? value.toFixed(decimals) : Number.isInteger(value) && value < 1e15 ? String(value) : formats.rounded(value);
+  const decimals =
+    DECIMALS.get(name) ?? (name.startsWith("p_") ? 2 : error > 0 && error < 1e4 ? formats.decimals(error) : null);
+  let text =
+    decimals !== null
+      ? value.toFixed(decimals)
+      : Number.isInteger(value) && value < 1e15
+        ? String(value)
+        : formats.rounded(value);
   if (withError && error > 0 && decimals !== null) text += ` ± ${error.toFixed(decimals)}`;
   const estimated = (name === "numax" || name === "logg") && stars.value("oscillations", row) !== "detected";
-  return estimated ? Object.assign(element("i", "estimate", `≈ ${text}`), { title: "Estimated from granulation" }) : text;
+  return estimated
+    ? Object.assign(element("i", "estimate", `≈ ${text}`), { title: "Estimated from granulation" })
+    : text;
 }
 
 function classBadge(name) {

@@ -14,7 +14,11 @@ function downloadTable(fields, data, fileName) {
 
 function downloadStars(stars, rows) {
   const columns = [...stars.columns.keys()].map((name) => stars.column(name));
-  downloadTable([...stars.columns.keys()], Array.from(rows, (row) => columns.map((values) => values[row])), "selection.csv");
+  downloadTable(
+    [...stars.columns.keys()],
+    Array.from(rows, (row) => columns.map((values) => values[row])),
+    "selection.csv",
+  );
 }
 
 // A disputed star gets one row per label, which `train` and `evaluate` take as no label at all.
@@ -23,7 +27,12 @@ function downloadLabels(stars, entries, fileName) {
     const row = stars.rowOf(key);
     const { rivals, source, ...record } = row === undefined ? verdict : stars.labelsRow(row);
     const word = verdictWord(verdict, record.predicted);
-    return opinions(verdict).map(({ label }) => ({ ...record, label, verdict: word, key: key === record.star_id ? "" : key }));
+    return opinions(verdict).map(({ label }) => ({
+      ...record,
+      label,
+      verdict: word,
+      key: key === record.star_id ? "" : key,
+    }));
   });
   records.sort((a, b) => a.star_id.localeCompare(b.star_id, "en", { numeric: true }));
   downloadTable([...new Set(records.flatMap(Object.keys))], records, fileName);
@@ -33,7 +42,9 @@ function downloadLabels(stars, entries, fileName) {
 async function readLabels(file) {
   const options = { header: true, skipEmptyLines: "greedy", comments: "#", transform: unescaped };
   const transformHeader = (name) => name.trim().toLowerCase();
-  const { data, meta } = await new Promise((complete, error) => Papa.parse(file, { ...options, transformHeader, complete, error }));
+  const { data, meta } = await new Promise((complete, error) =>
+    Papa.parse(file, { ...options, transformHeader, complete, error }),
+  );
   const missing = ["star_id", "label"].find((name) => !meta.fields.includes(name));
   if (missing) throw new Error(`it has no column named ${missing}`);
   return data.filter((record) => record.star_id);

@@ -65,7 +65,9 @@ class Stars {
 
   // A row of a labels file, with the catalogue values that the model was given.
   labelsRow(row, label = "") {
-    const [star_id, teff, mag, predicted] = ["star_id", "teff", "mag", "class_name"].map((name) => this.value(name, row));
+    const [star_id, teff, mag, predicted] = ["star_id", "teff", "mag", "class_name"].map((name) =>
+      this.value(name, row),
+    );
     const inputs = [...this.columns.keys()].filter((name) => name.startsWith("input_"));
     const named = inputs.map((name) => [name.replace("input_", ""), this.value(name, row)]);
     return { star_id, label, teff, mag, predicted, ...Object.fromEntries(named) };
@@ -99,7 +101,12 @@ class Stars {
       search: (row) => found.has(row),
       class: (row) => (this.value("class_name", row) || ":failed") === wanted,
       flag: (row) => `;${this.value("flags", row) || ":none"};`.includes(`;${wanted};`),
-      oscillations: (row) => [this.value("oscillations", row), this.value("numax_source", row), this.value("evolutionary_state", row)].includes(wanted),
+      oscillations: (row) =>
+        [
+          this.value("oscillations", row),
+          this.value("numax_source", row),
+          this.value("evolutionary_state", row),
+        ].includes(wanted),
       cause: (row) => REPORT.causes[row] === wanted,
       plots: (row) => REPORT.plots[row]?.file,
       verdict: (row) => this.verdictWord(row) === wanted,
@@ -108,7 +115,10 @@ class Stars {
 
   #order(field, descending) {
     if (field !== "verdict") return this.#once(`${field} ${descending}`, () => sorted(this.column(field), descending));
-    return sorted(REPORT.suffixes.map((_, row) => this.verdictWord(row).replace("none", "")), descending);
+    return sorted(
+      REPORT.suffixes.map((_, row) => this.verdictWord(row).replace("none", "")),
+      descending,
+    );
   }
 
   #once(name, make) {
@@ -117,7 +127,10 @@ class Stars {
   }
 }
 
-const ID_PATTERNS = Object.entries(REPORT.prefixes).map(([name, prefix]) => [name, RegExp(`^(?:${prefix})[\\s_:#-]*0*(\\d+)$`, "i")]);
+const ID_PATTERNS = Object.entries(REPORT.prefixes).map(([name, prefix]) => [
+  name,
+  RegExp(`^(?:${prefix})[\\s_:#-]*0*(\\d+)$`, "i"),
+]);
 
 // "kplr005900909" gives "KIC 5900909", as it does in `classify`.
 function missionId(text) {
@@ -129,13 +142,22 @@ function missionId(text) {
 // The one spelling under which an id is looked up, and a mission id's number.
 function spelling(text) {
   const id = missionId(text);
-  return id ? [id, id.slice(id.lastIndexOf(" ") + 1)] : [text.normalize("NFKC").trim().replace(/^0+(?=\d+$)/, "")];
+  return id
+    ? [id, id.slice(id.lastIndexOf(" ") + 1)]
+    : [
+        text
+          .normalize("NFKC")
+          .trim()
+          .replace(/^0+(?=\d+$)/, ""),
+      ];
 }
 
 // Row numbers in the order of `values`. Empty values come last either way, and KIC 99 precedes KIC 100.
 function sorted(values, descending) {
   const keys = values.map((value) =>
-    typeof value === "string" ? value.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0")) || null : value,
+    typeof value === "string"
+      ? value.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0")) || null
+      : value,
   );
   const sign = descending ? -1 : 1;
   return Uint32Array.from(keys.keys()).sort((first, second) => {

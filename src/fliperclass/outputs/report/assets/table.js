@@ -3,7 +3,17 @@
 
 class StarTable {
   static PAGE = 100;
-  static WIDTHS = new Map(Object.entries({ star_id: 144, class_name: 136, verdict: 108, second_class: 136, flags: 160, files: 240, message: 300 }));
+  static WIDTHS = new Map(
+    Object.entries({
+      star_id: 144,
+      class_name: 136,
+      verdict: 108,
+      second_class: 136,
+      flags: 160,
+      files: 240,
+      message: 300,
+    }),
+  );
   rows = new Uint32Array(); // those that pass the filters, in order
   #filters = {};
   #sort = { field: "probability", dir: "asc" };
@@ -83,7 +93,10 @@ class StarTable {
   }
 
   #redraw(...rows) {
-    for (const row of rows) this.#shown(row)?.getElement().classList.toggle("current", row === this.#current);
+    for (const row of rows)
+      this.#shown(row)
+        ?.getElement()
+        .classList.toggle("current", row === this.#current);
   }
 
   #shown(row) {
@@ -116,9 +129,11 @@ class StarTable {
       };
       return {
         field,
-        titleFormatter: () => Object.assign(element("span", "", title, element("small", "", unit)), { title: meaning ?? "" }),
+        titleFormatter: () =>
+          Object.assign(element("span", "", title, element("small", "", unit)), { title: meaning ?? "" }),
         formatter: (component) => cell(component.getData().row),
-        minWidth: StarTable.WIDTHS.get(field) ?? (field === "period" ? 60 : 34) + 7 * Math.max(title.length, unit.length, 5),
+        minWidth:
+          StarTable.WIDTHS.get(field) ?? (field === "period" ? 60 : 34) + 7 * Math.max(title.length, unit.length, 5),
         widthGrow: field === "flags" ? 5 : 1,
         ...(numeric && { hozAlign: "right", headerHozAlign: "right" }),
       };
