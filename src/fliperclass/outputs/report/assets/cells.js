@@ -15,8 +15,8 @@ const formats = {
   stars: (count) => `${formats.count(count)} star${count === 1 ? "" : "s"}`,
   rounded: (value) =>
     value && Math.abs(Math.log10(Math.abs(value))) > 5 ? value.toExponential(2) : String(Number(value.toPrecision(4))),
-  // An error keeps one digit, or two if the first is 1 or 2.
-  decimals: (error) => Math.min(Math.max(0, -Math.floor(Math.log10(error / 3))), 12),
+  // An error keeps one digit, or two if the first is 1, as in the figures.
+  decimals: (error) => Math.min(Math.max(0, -Math.floor(Math.log10(error / 1.95))), 12),
   // Paths are joined by ";", and a ";" within one is doubled. Only on Windows does a backslash part folders.
   fileNames: (files) =>
     (files.match(/(?:[^;]|;;)+/g) ?? [])
