@@ -5,8 +5,10 @@ Real stars of folds 2 to 4, the training hosts and simulated stars are flattened
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from math import log2
 from pathlib import Path
 
@@ -28,7 +30,9 @@ from fliperclass.simulation.instrument.filters import draw_flattening, draw_smoo
 from fliperclass.training.hosts import Host, in_host, read_hosts
 from fliperclass.units import SECONDS_PER_DAY
 
-CURVES = 40_000
+Case = tuple[LightCurve, float, float]  # a curve, and the edges of its band
+
+CURVES, CLOSE_CURVES = 40_000, 14_000
 SOURCES = {"real": 40, "host": 7, "in host": 8, "degraded": 5, "simulated": 25, "noise": 15}
 CADENCES_S = {1800.0: 42, 1765.5: 8, 600.0: 22, 200.0: 7, 120.0: 18, 60.0: 1, 20.0: 0.5, 3600.0: 1}
 MOST_POINTS = 130_000
@@ -63,7 +67,7 @@ def draw_curve(stars: list[RealStar], hosts: list[Host], rng: Generator) -> Ligh
     return observe(star, how, rng).curve
 
 
-def treated(curve: LightCurve, rng: Generator) -> Iterator[tuple[LightCurve, float, float]]:
+def treated(curve: LightCurve, rng: Generator) -> Iterator[Case]:
     """The curve as it is, flattened and smoothed, each with the edges of its band."""
     if rng.random() < 0.08:
         kept = rng.random(len(curve.time_d)) > rng.uniform(0.02, 0.4)
@@ -83,12 +87,46 @@ def treated(curve: LightCurve, rng: Generator) -> Iterator[tuple[LightCurve, flo
         yield smoothing(flat if both else curve), low_uhz * both, high_uhz
 
 
-def examples(stars: list[RealStar], hosts: list[Host], count: int, rng: Generator) -> list[np.ndarray]:
+def usual_cases(stars: list[RealStar], hosts: list[Host], rng: Generator) -> Iterator[Case]:
+    return treated(draw_curve(stars, hosts, rng), rng)
+
+
+def close_cases(stars: list[RealStar], hosts: list[Host], rng: Generator) -> Iterator[Case]:
+    """Curves that look filtered and are not, and mild smoothing, which looks like granulation."""
+    time_d = np.arange(0, rng.uniform(22, 28), choose(rng, {1800: 5, 600: 1}) / SECONDS_PER_DAY)
+    time_d = time_d[np.abs(time_d - rng.uniform(11, 15)) > choose(rng, {-1.0: 2, rng.uniform(0.3, 2): 3})]
+    noise_ppm = log_uniform(rng, 30, 10_000)
+    curve = LightCurve.from_ppm(time_d, rng.normal(0, noise_ppm, len(time_d)))
+    real = stars[rng.integers(len(stars))]
+    if real.label == "quiet" and real.group != "tess_2min" and rng.random() < 0.7:
+        curve = real.curve
+    smoothing = draw_smoothing(rng, choose(rng, {2: 1, 8: 1}))
+    if smoothing.points < 10:
+        yield smoothing(curve), 0.0, smoothing.edge_uhz(cadence_d(curve.time_d) * SECONDS_PER_DAY)
+    per_day = log_uniform(rng, 0.2, 23) * rng.uniform(0.6, 1.4, (rng.integers(1, 4), 1))
+    if rng.random() < 0.3:
+        per_day = per_day[0] * np.arange(1, len(per_day) + 1)[:, None]
+    sinusoids = rng.random(len(per_day)) @ np.sin(2 * np.pi * (per_day * curve.time_d + rng.random(per_day.shape)))
+    yield (
+        LightCurve.from_ppm(curve.time_d, curve.flux_ppm + noise_ppm * log_uniform(rng, 0.3, 300) * sinusoids),
+        0.0,
+        np.inf,
+    )
+    if real.group == "kepler":
+        time_d, flux_ppm = real.curve.time_d, real.curve.flux_ppm
+        flux_ppm = flux_ppm + rng.normal(0, log_uniform(rng, 3, 300), len(time_d))
+        kept = (np.arange(len(time_d)) / rng.uniform(3, 8) + rng.random()) % 1 >= choose(
+            rng, {0: 1, rng.uniform(0.15, 0.45): 1}
+        )
+        yield LightCurve.from_ppm(time_d[kept], flux_ppm[kept]), 0.0, np.inf
+
+
+def examples(draw: Callable[[], Iterator[Case]], count: int, rng: Generator) -> list[tuple]:
     """The inputs of each network, and the outputs that it should give."""
     rows = []
-    while count:
-        try:
-            for curve, low_uhz, high_uhz in treated(draw_curve(stars, hosts, rng), rng):
+    for _ in range(count):
+        with suppress(InputError):
+            for curve, low_uhz, high_uhz in draw():
                 flux_ppm = curve.flux_ppm
                 if rng.random() < 0.25:  # as a text file holds it
                     digit = np.median(np.abs(np.diff(flux_ppm))) * log_uniform(rng, 0.002, 0.3) + 1e-9
@@ -103,10 +141,7 @@ def examples(stars: list[RealStar], hosts: list[Host], count: int, rng: Generato
                     inputs = filter_features(spectrum.psd, spectrum.step_uhz, spectrum.cadence_s, spectrum.duty, flux)
                     if np.isfinite(inputs[0]).all():  # a spline can fail
                         rows.append((*inputs, up, down))
-            count -= 1
-        except InputError:
-            continue
-    return [np.array(column) for column in zip(*rows, strict=True)]
+    return rows
 
 
 def output(ratio: float) -> int:
@@ -131,7 +166,10 @@ def fitted(inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
 
 def main(shared: Path) -> None:
     hosts = [host for host in read_hosts(shared / "systematics") if host.split == "training"]
-    slow, fast, up, down = examples(real_stars(shared, {2, 3, 4}), hosts, CURVES, np.random.default_rng(0))
+    stars, rng = real_stars(shared, {2, 3, 4}), np.random.default_rng(0)
+    rows = examples(partial(usual_cases, stars, hosts, rng), CURVES, rng)
+    rows += examples(partial(close_cases, stars, hosts, rng), CLOSE_CURVES, rng)
+    slow, fast, up, down = (np.array(column) for column in zip(*rows, strict=True))
     np.savez(NETWORKS, slow=fitted(slow, up), fast=fitted(fast, down))
 
 

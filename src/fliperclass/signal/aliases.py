@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from fliperclass.compiled import inner
+from fliperclass.compiled import kernel
 from fliperclass.signal.sampling import LONG_GAP_D
 from fliperclass.units import Floats
 
@@ -15,7 +15,7 @@ _SIGNIFICANT = 2.5  # times the median power; noise gets there in one bin of 2,0
 _MOST_ROUNDS = 60
 
 
-@inner
+@kernel
 def may_have_regular_gaps(places: Floats, step_d: float) -> bool:
     """A quick look, which ordinary curves fail: one distance between brief gaps is far commoner than by chance."""
     latest, counts = np.full(_GAPS_COMPARED, -_LONGEST_DISTANCE), np.zeros(_LONGEST_DISTANCE + 1, np.int32)
@@ -56,13 +56,13 @@ def without_aliases(places: Floats, flux: Floats, step_d: float, size: int) -> t
     index = places.astype(np.int64)
     series, signal = np.zeros(size), np.zeros(size)
     threshold = np.inf
-    kernel = np.full(_NEIGHBOURS, 1 / _NEIGHBOURS)
+    box = np.full(_NEIGHBOURS, 1 / _NEIGHBOURS)
     last_rounds = 4
     for _ in range(_MOST_ROUNDS):
         series[:] = signal
         series[index] = flux
         sums = fft.rfft(series)
-        power = np.convolve(sums.real**2 + sums.imag**2, kernel, "same") + 1e-300
+        power = np.convolve(sums.real**2 + sums.imag**2, box, "same") + 1e-300
         floor = _SIGNIFICANT * np.median(power[::3])
         threshold = max(min(threshold, power.max()) / 2, floor)
         signal = fft.irfft(sums * np.maximum(1 - (threshold / power) ** 2, 0), size)
@@ -74,3 +74,12 @@ def without_aliases(places: Floats, flux: Floats, step_d: float, size: int) -> t
     covered[: index[-1] + 1] = np.repeat(spans * step_d < LONG_GAP_D, spans)
     covered[index] = True
     return flux - signal[index], signal * covered * np.sqrt(len(flux) / covered.sum())
+
+
+def unaliased_series(places: Floats, flux: Floats, step_d: float) -> Floats:
+    """The flux on its grid, in whose FFT each signal is as high as the points make it, and has no aliases."""
+    length = int(places[-1]) + 1
+    residual, filled = without_aliases(places, flux, step_d, fft.next_fast_len(length + 1, real=True))
+    series = filled[:length] * np.sqrt(len(flux) / max(np.count_nonzero(filled), 1))
+    series[places.astype(np.int64)] += residual
+    return series
