@@ -30,7 +30,8 @@ def test_the_analysis_and_the_row_agree():
     assert (row.teff, row.teff_source, row.class_name) == (4700, "given", star.class_name)
     assert star.seismic.numax == pytest.approx(truth.numax, rel=0.08)
     for column in SEISMIC_COLUMNS:
-        assert row[column.name] == pytest.approx(getattr(star.seismic, column.name), rel=1e-6, nan_ok=True)
+        value = getattr(star.seismic, column.name)
+        assert row[column.name] == (value if column.kind is str else pytest.approx(value, rel=1e-6, nan_ok=True))
 
 
 def test_the_fitted_model_follows_the_spectrum_and_stands_above_its_background():
@@ -51,8 +52,8 @@ def test_a_range_of_numax_limits_the_search():
 
 
 def test_the_period_is_the_tables_unless_another_class_is_named():
-    time_d = times()
-    binary = curve(time_d, eclipses(time_d) + noise(time_d))
+    time_d = times(gap=False)
+    binary = curve(time_d, eclipses(time_d) + np.roll(eclipses(time_d, ppm=20_000), 74) + noise(time_d))
     assert fliperclass.analyse(binary).period == pytest.approx(3.1, rel=0.002)
     assert fliperclass.analyse(binary).period == pytest.approx(fliperclass.classify(binary).period[0])
     assert np.isnan(fliperclass.analyse(binary, class_name="quiet").period)
