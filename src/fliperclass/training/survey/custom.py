@@ -23,7 +23,7 @@ from fliperclass.training.labelled import LabelledStar, check_extra_columns
 from fliperclass.training.pieces import measured_stars, random_segment
 from fliperclass.training.splits import generator_of, held_out, plane
 from fliperclass.training.survey.descent import HIDDEN, ensemble, fresh_layers, trained
-from fliperclass.training.survey.epochs import epoch_of, scaling_of
+from fliperclass.training.survey.epochs import epoch_of, learnt, scaling_of
 from fliperclass.training.survey.handling import draw_days, lookalike, measured, noisier, vector_of
 from fliperclass.training.survey.memory import MOST_REPLAYED, memory_of
 from fliperclass.training.survey.replay import extended
@@ -66,7 +66,7 @@ def train_survey(
     points = plane(labels, plain.teff_k, plain.fp07, seed)
     if base:
         training["base"], points = base.description.name, points | base.description.plane
-    features = [*(base.description.features if base else FEATURES.meanings)]
+    features = [*(base.description.features if base else learnt(FEATURES))]
     description = Description("survey-custom", __version__, classes, features, [*extra_columns], training, {}, points)
 
     def fit(chosen: Sequence[_Seen]) -> SurveyModel:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fliperclass.features import FEATURES
+from fliperclass.features.layout import Group
 from fliperclass.models.network import Singles
 from fliperclass.models.scaling import Scaling
 from fliperclass.training.survey.descent import Epoch
@@ -17,6 +18,11 @@ _INPUT_NOISE = 0.15  # standard deviations
 _HIDDEN_SHARE = 0.35  # of catalogue values
 # Without Teff these look like their cool and far more common twins, which should then be the answer.
 _HIDDEN_SHARE_OF = {"beta_cephei": 0.06, "spb": 0.06, "sdbv": 0.15}
+
+
+def learnt(group: Group) -> list[str]:
+    """The features that networks read. They see a filter in the spectrum itself, and leave its edges to the rules."""
+    return [name for name in group.meanings if name not in ("high_pass", "low_pass")]
 
 
 def scaling_of(rows: Rows, features: Sequence[str]) -> Scaling:

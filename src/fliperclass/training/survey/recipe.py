@@ -18,7 +18,7 @@ from fliperclass.parallel import ordered_map
 from fliperclass.training.hosts import SECTORS_SET_ASIDE, read_hosts
 from fliperclass.training.splits import plane
 from fliperclass.training.survey.descent import HIDDEN, Layers, ensemble, fresh_layers, trained
-from fliperclass.training.survey.epochs import epoch_of, scaling_of
+from fliperclass.training.survey.epochs import epoch_of, learnt, scaling_of
 from fliperclass.training.survey.memory import MOST_REPLAYED, memory_of
 from fliperclass.training.survey.real import real_stars
 from fliperclass.training.survey.rows import Rows
@@ -42,7 +42,7 @@ def rebuild_survey(stars_folder: Path, hosts_folder: Path, seed: int, jobs: int)
 def pretrained(rows: Rows, seed: int, jobs: int) -> tuple[Scaling, list[Layers]]:
     """Networks that have seen no real star and no host of the test sectors, so that validation can start from them."""
     simulated = rows[(rows.star_id == "") & ~np.isin(rows.sector, SECTORS_SET_ASIDE["test"])]
-    scaling = scaling_of(simulated, list(FEATURES.meanings))
+    scaling = scaling_of(simulated, learnt(FEATURES))
     sizes = (len(scaling.centre) + 1, *HIDDEN, len(NAMES))
     fresh = [fresh_layers(sizes, np.random.default_rng([seed, member])) for member in range(MEMBERS)]
     return scaling, _all_trained(fresh, simulated, scaling, _PRETRAINING_EPOCHS, 2e-3, seed, jobs)
@@ -61,12 +61,12 @@ def finished(rows: Rows, scaling: Scaling, start: Sequence[Layers], seed: int, j
         "samples_in_real_systematics": int(np.sum(rows.sector > 0)),
         "seed": seed,
     }
-    description = Description("survey", __version__, NAMES, list(FEATURES.meanings), [], training, {}, points)
+    description = Description("survey", __version__, NAMES, learnt(FEATURES), [], training, {}, points)
     return SurveyModel(description, scaling, networks, memory, _screen(rows, rng))
 
 
 def _screen(rows: Rows, rng: Generator) -> Screen:
-    scaling = scaling_of(rows, list(OUTLINE.meanings))
+    scaling = scaling_of(rows, learnt(OUTLINE))
     start = fresh_layers((len(scaling.centre) + 1, *_SCREEN_HIDDEN, len(NAMES)), rng)
     epoch = epoch_of(rows, scaling, NAMES, min(_ROWS_PER_EPOCH, 2 * len(rows)))
     return Screen(scaling, ensemble([trained(start, epoch, _TRAINING_EPOCHS, 3e-3, rng)]))
