@@ -46,7 +46,7 @@ def no_locks(request, monkeypatch):
         raise OSError(request.param, os.strerror(request.param))
 
     def connect(address, connect=sqlite3.connect, **options):
-        assert not address or address.endswith("nolock=1")
+        assert not address or address.endswith("vfs=unix-none")
         return connect(address, **options)
 
     monkeypatch.setattr(fcntl, "lockf", refuse)

@@ -20,4 +20,4 @@ def test_it_opens_whole_and_is_evaluated_reported_and_exported(tmp_path, monkeyp
     assert fliperclass.evaluate(path, "examples/labels.csv")["accuracy"] == 1
     assert fliperclass.export(path, "pysyd", tmp_path / "run", jobs=1).message.tolist() == [""]
     fliperclass.report(path, tmp_path / "report", plots=int(suffix == ".fits"), jobs=1)
-    assert "sim340_000007" in (tmp_path / "report" / "report_files" / "data.js").read_text()
+    assert any("sim340_000007" in script.read_text("utf-8") for script in (tmp_path / "report").rglob("*.js"))

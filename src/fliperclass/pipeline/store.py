@@ -43,7 +43,7 @@ def open_store(output: Path | None) -> Iterator["Store"]:
     path = None if output is None else store_path(output)
     try:
         locked = path is None or has_locks(path.parent)
-        address = "" if path is None else f"{path.absolute().as_uri()}?nolock={int(not locked)}"
+        address = "" if path is None else f"{path.absolute().as_uri()}" + "?vfs=unix-none" * (not locked)
         with closing(sqlite3.connect(address, timeout=1, uri=True)) as database:
             database.executescript(_PRAGMAS)
             store, spent = Store(database, locked), False
