@@ -1,6 +1,5 @@
 """python -m benchmarks"""
 
-import compileall
 import tempfile
 import time
 import warnings
@@ -8,10 +7,9 @@ from pathlib import Path
 
 import click
 
-import fliperclass
 from benchmarks import comparison, everything, page, scaling, steps
 from benchmarks.stars import NoRealData, Stars
-from benchmarks.timing import Bench
+from benchmarks.timing import Bench, keep_bytecode
 from fliperclass.precompile import compile_all
 
 SECTIONS = {
@@ -33,9 +31,9 @@ Folder = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 def main(names: tuple[str, ...], shared: Path, keep: Path | None, cpu_time: bool, dry_run: bool) -> None:
     """Measure these sections, by default all, and rewrite their tables in docs/benchmarks.md."""
     warnings.filterwarnings("ignore", module="lightkurve")
-    compileall.compile_dir(Path(fliperclass.__file__).parent, quiet=1)  # as pip does when it installs
     compile_all()
     with tempfile.TemporaryDirectory() as scratch:
+        keep_bytecode(Path(scratch, "bytecode"))
         stars = Stars(keep or Path(scratch, "stars"), shared if shared.is_dir() else None)
         bench = Bench(stars, Path(scratch), cpu_time)
         for name in names or SECTIONS:

@@ -36,6 +36,11 @@ main_s, status = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), command.wait()
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(json.dumps([status, wall_s, used.ru_utime + used.ru_stime, main_s, used.ru_maxrss / 1024]))
 """
+_IMPORT_ALL = """
+import fliperclass, importlib, pkgutil
+for module in pkgutil.walk_packages(fliperclass.__path__, "fliperclass."):
+    importlib.import_module(module.name)
+"""
 
 
 class Cost(NamedTuple):
@@ -84,6 +89,14 @@ class Bench:
         start = self.clock()
         call()
         return self.clock() - start
+
+
+def keep_bytecode(folder: Path) -> None:
+    """Commands start as after pip, which compiles every module. Without that, importing takes twice as long."""
+    os.environ.update(
+        PYTHONPYCACHEPREFIX=os.environ.get("PYTHONPYCACHEPREFIX", str(folder)), PYTHONDONTWRITEBYTECODE=""
+    )
+    subprocess.run([sys.executable, "-c", _IMPORT_ALL], check=True)
 
 
 @contextmanager

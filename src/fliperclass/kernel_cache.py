@@ -18,7 +18,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import get_host_cpu_name
+from llvmlite.binding import get_host_cpu_name, parse_assembly
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -58,7 +58,7 @@ class KernelCache(NullCache):
             with suppress(OSError):  # with nowhere to save it, each run compiles for itself
                 folder.mkdir(parents=True, exist_ok=True)
                 _prune(folder, self._module, self._source)
-                self._file(folder, signature, compiled.codegen).save(0, compiled._reduce())
+                self._file(folder, signature, compiled.codegen).save(0, _payload(compiled))
                 return
 
     def _file(self, folder: Path, signature: Any, codegen: Any) -> IndexDataCacheFile:
@@ -84,6 +84,13 @@ class Receipt:
             with suppress(OSError):
                 _prune(folder, "receipt", self._source)
                 (folder / self._name).touch()
+
+
+def _payload(compiled: CompileResult) -> tuple[Any, ...]:
+    """What numba would store, less the code for copying into other kernels, which takes half the time to load."""
+    (name, kind, (machine_code, _)), *rest = compiled._reduce()
+    entry = parse_assembly(f'define void @"{compiled.fndesc.llvm_cpython_wrapper_name}"() {{ ret void }}')
+    return (name, kind, (machine_code, entry.as_bitcode())), *rest  # numba takes the names of entry points from this
 
 
 def _tools() -> tuple[object, ...]:
