@@ -69,4 +69,4 @@ def test_flares_fade_and_their_mirror_images_do_not_count():
 )
 def test_pulsation_is_flagged_and_harmonics_are_not(class_name, flux):
     assert flags_of(flux, class_name) == []
-    assert flags_of(flux + sine(TIME_D, 196, 4000), class_name) == ["pulsation"]
+    assert flags_of(flux + sine(TIME_D, 203, 4000), class_name) == ["pulsation"]

@@ -20,13 +20,20 @@ from fliperclass.variability.result import NO_PERIOD, Period
 from fliperclass.variability.series import binned_part, mean_psd, series_of
 
 _SURE_ODDS = 2.0
+_FAINTEST_SECONDARY = 0.012  # of the primary; spots and the primary's wings make fainter dips
 _CROWDED = 0.09  # dips per bin, beyond which they are not resolved
 _SPOTS_PER_DAY = 2.0
 _LEAST_SNR = 12.0
 _FASTEST_PER_DAY, _SLOW_PER_DAY = 24.0, 0.18
 _DRIFTS_UHZ = 1.6
-_WANDER = 2.2  # spots shift the phase of tides, so Kepler's periods scatter by this many formal errors
-_SHORTEST_CONTACT_D = 0.18  # main-sequence stars cannot orbit faster (Rucinski 1992 finds the cutoff at 0.22 d)
+CLOSE_D = 10.0  # tides make closer orbits circular
+
+# These come from tools/fit_orbits.py.
+WANDER = 2.4  # spots shift the phase of tides, so their periods scatter by this many formal errors
+_TWINS_IF_CLOSE, _TWINS_IF_WIDE = 0.97, 0.22  # the share of binaries, per unit of the ratio of their eclipses, near 1
+_RATIO_OVER_DEPTH, _RATIO_SCATTER = 2.11, 1.65  # that ratio is lognormal, and grows with the primary's depth
+
+_SHORTEST_CONTACT_D = 0.18  # contact binaries end near 0.22 d, and hardly any are known below this
 
 
 def orbital_period(segments: Sequence[Segment]) -> Period:
@@ -66,14 +73,18 @@ def _from_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> Period:
 
 def _odds_of_twins(eclipses: Eclipses) -> float:
     """The odds that the dips are the two eclipses of like stars, against one eclipse per orbit."""
-    if eclipses.has_secondary and eclipses.secondary_ratio > 0.012:
+    is_eclipse = eclipses.secondary_ratio > _FAINTEST_SECONDARY
+    if eclipses.has_secondary and is_eclipse:
         return 0.0
-    depth, close = 1e-6 * eclipses.depth_ppm, eclipses.interval_d < 10
-    twins = min(3 * eclipses.alternation_error, 0.3) * (1.2 if close else 0.4) * (2 if depth > 0.25 else 1)
+    depth, close = 1e-6 * eclipses.depth_ppm, eclipses.interval_d < CLOSE_D
+    # For each reading: the share of such binaries that would look like this, and the evidence below detection.
+    twins = min(3 * eclipses.alternation_error, 0.3) * (_TWINS_IF_CLOSE if close else _TWINS_IF_WIDE)
     twins *= exp(min(0.5 * max(eclipses.alternation - 1.5, 0) ** 2, 50))
     limit = max(eclipses.secondary_ratio, 0) + eclipses.secondary_error + 1e-4
-    hidden = NormalDist(log(1.2 * depth), 1.3).cdf(log(limit)) + (0.003 if close else 0.05) + 1 - eclipses.coverage
-    return twins / (hidden * exp(0.5 * max(eclipses.secondary - 3, 0) ** 2 * (eclipses.secondary_ratio > 0.012)))
+    too_faint = NormalDist(log(_RATIO_OVER_DEPTH * depth), _RATIO_SCATTER).cdf(log(limit))
+    single = too_faint + (0.002 if close else 0.05) + 1 - eclipses.coverage  # or it grazes past, or falls in a gap
+    single *= exp(0.5 * max(eclipses.secondary - 3, 0) ** 2) if is_eclipse else 1
+    return twins / single
 
 
 def _odds_between_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> float:
@@ -124,7 +135,7 @@ def _from_tides(fits: Sequence[Harmonics], most_left: float, deepest_ppm: float 
     cycles = _cycles_per_orbit(fit)
     if not cycles or not explained or np.linalg.norm(fit.amplitude_ppm[1:] / fit.error_ppm[1:]) < _LEAST_SNR:
         return NO_PERIOD
-    return Period(cycles / per_day, cycles * _WANDER * error / per_day**2, "orbit")
+    return Period(cycles / per_day, cycles * WANDER * error / per_day**2, "orbit")
 
 
 def _cycles_per_orbit(fit: Harmonics) -> int:

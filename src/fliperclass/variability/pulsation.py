@@ -62,7 +62,7 @@ def pulsation_period(segments: Sequence[Segment], band: Band) -> Period:
     if k * step_per_day < _RED_PER_DAY and psd[:first].max() > psd[k]:
         first = int(_RED_PER_DAY / step_per_day)
         k = highest_bin(psd, first)
-    per_day, reach = k * step_per_day, max(k // 4, int(2 / step_per_day))
+    per_day, reach = k * step_per_day, max(k // 4, int(2 / step_per_day), 16)
     around = quantile(sample(psd[max(k - reach, 1) : k + reach], 63), 0.5)
     if psd[k] < around * (1 + _LEAST_CONTRAST / sqrt(len(fast))):
         return NO_PERIOD

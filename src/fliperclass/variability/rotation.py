@@ -18,7 +18,7 @@ from scipy import fft
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.robust import compress
 from fliperclass.signal.segment import Segment
-from fliperclass.signal.systematics import without_drifts
+from fliperclass.signal.systematics import without_drifts, without_transients
 from fliperclass.signal.transform import grid_size
 from fliperclass.signal.trend import detrended
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
@@ -27,7 +27,7 @@ from fliperclass.variability.series import parts_of, series_of
 
 WEIGHTS = Path(__file__).with_name("rotation.json")
 SAME_PERIOD = 0.1
-SURE = 0.65  # the least probability at which a period is given
+SURE = 0.72  # the least probability at which a period is given
 
 _LONGEST_PART_D = 130.0  # spots do not live longer, so more resolution would only split a peak
 _SLOWEST_D = 80.0
@@ -86,7 +86,8 @@ def candidates(segments: Sequence[Segment]) -> Candidates:
     grids = np.zeros((len(parts), 2, size), np.float32)
     for (times, flux), grid in zip(parts, grids, strict=True):
         level = detrended(times, flux, _SLOWEST_D)
-        _spread(times, level, without_drifts(times, flux, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d, grid)
+        steady = without_transients(without_drifts(times, flux, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d)
+        _spread(times, level, steady, width_d, grid)
     per_day, features = _describe(grids, fft.rfft(grids), width_d, length_d, len(time_d) * width_d)
     return Candidates(per_day, features, length_d, max(len(time_d) * width_d / length_d, 1.0))
 

@@ -15,7 +15,7 @@ from fliperclass.variability.result import Period
 _FLARE_STEPS = 7.0  # a flare rises by this many of the curve's usual steps
 _LARGE_FLARE_STEPS = 25.0
 _SLOWEST_MODE_PER_DAY = 4.0  # slower peaks may be spots
-_MOST_HARMONICS = 40
+_MOST_HARMONICS, _MOST_OF_SPOTS = 40, 15
 _SIDE_LOBE_BINS = 20
 _MODE_CONTRAST = 36.0  # in power, over the noise around it
 
@@ -98,7 +98,10 @@ def _has_mode(
             per_day = abs(k * step_per_day + mirror * sampling_per_day)
             harmonic = np.rint(per_day / base_per_day)
             reach = 1.6 * step_per_day + blur * min(per_day, 5 * base_per_day)
-            related |= harmonic <= _MOST_HARMONICS and abs(per_day - harmonic * base_per_day) < reach
+            sparse = mirror == 0 and not blur and base_per_day > 0.5  # then every harmonic can be spared
+            related |= (sparse or harmonic <= (_MOST_OF_SPOTS if blur else _MOST_HARMONICS)) and abs(
+                per_day - harmonic * base_per_day
+            ) < reach
         if not related:
             return True
     return False
