@@ -57,12 +57,17 @@ def find_eclipses(series: Series, table: Floats) -> Eclipses | None:
     if len(table) < 2:
         return None
     rows, order = table.tolist(), np.argsort(-table[:, DEPTH]).tolist()
-    # The deepest dip may be the instrument's, so a few are tried. Of many, a typical primary is the best start.
-    for number in order[len(order) // 8 :][:3]:
+    # The deepest dip may be the instrument's, so a few are tried. Of many, a typical primary is the best start,
+    # unless a few far deeper ones recur too.
+    typical = order[len(order) // 8 :][:3]
+    far_deeper = [order[2]] if len(order) >= 24 and rows[order[2]][DEPTH] > 2 * rows[typical[0]][DEPTH] else []
+    for number in far_deeper + typical:
         seed = table[number]
         response, noise = dips.box_response(series.time_d, series.flux_ppm, series.width_d, 0.6 * seed[HALF])
         area_noise = 1.6 * seed[HALF] * noise
         trials = _trials(series, table, rows, number, area_noise)
+        if number in far_deeper and not (trials and trials[0].seen > 3):
+            continue
         if trials and trials[0].found[:, AREA].sum() > _LEAST_SNR * area_noise * len(trials[0].found) ** 0.5:
             return _describe(series, trials, response, noise, area_noise)
     return None

@@ -70,8 +70,8 @@ def choose(found: Candidates, weights: dict[str, Floats]) -> tuple[int, float]:
 
 
 def relative_error(days: float, found: Candidates, per_cycle: float, floor: float) -> float:
-    """Few cycles blur the peak, and spots at several latitudes leave a floor."""
-    return hypot(per_cycle * days / found.length_d / found.parts**0.5, floor)
+    """Few cycles blur the peak, and spots at several latitudes leave a floor, which is lower in a fast rotator."""
+    return hypot(per_cycle * days / found.length_d / found.parts**0.5, floor * days**0.5)
 
 
 def candidates(segments: Sequence[Segment]) -> Candidates:
