@@ -80,16 +80,10 @@ def answers(found: list[Candidates], weights: Weights) -> np.ndarray:
     return np.array([1 / c.per_day[best] if p >= SURE else np.nan for c, (best, p) in zip(found, chosen, strict=True)])
 
 
-def error_terms(found: list[Candidates], days: np.ndarray, periods_d: np.ndarray) -> np.ndarray:
-    """The two terms of the error that best describe the periods that are not aliases."""
+def error_factor(found: list[Candidates], days: np.ndarray, periods_d: np.ndarray) -> np.ndarray:
+    """The factor with which one error covers 68% of the periods that are not aliases."""
     near = np.flatnonzero(np.abs(days / periods_d - 1) < 2 * SAME_PERIOD)
-    residuals = np.abs(days / periods_d - 1)[near]
-
-    def errors(terms: np.ndarray) -> np.ndarray:
-        return np.array([rotation.relative_error(days[k], found[k], *terms) for k in near])
-
-    terms = minimize(lambda t: np.sum(np.log(errors(t)) + residuals / errors(t)), [0.1, 0.01], method="Nelder-Mead").x
-    return np.abs(terms) * np.quantile(residuals / errors(terms), 0.683)
+    return np.quantile([abs(days[k] - periods_d[k]) / rotation.error_scale(days[k], found[k]) for k in near], 0.683)
 
 
 def main() -> None:
@@ -113,7 +107,7 @@ def main() -> None:
         return
     weights, kepler = fit(stars), stars[stars["sample"] == "kepler"]
     found = kepler.found.tolist()
-    weights["error"] = error_terms(found, answers(found, weights), kepler.period_d.to_numpy())
+    weights["error"] = error_factor(found, answers(found, weights), kepler.period_d.to_numpy())
     rotation.WEIGHTS.write_text(json.dumps({name: w.round(5).tolist() for name, w in weights.items()}) + "\n")
 
 

@@ -23,7 +23,7 @@ class Eclipses(NamedTuple):
     interval_d: float
     error_d: float
     epoch_d: float
-    count: int
+    seen: int
     depth_ppm: float
     area_ppm_d: float
     spread_d: float  # the standard deviation of the dip's profile

@@ -52,9 +52,9 @@ def orbital_period(segments: Sequence[Segment]) -> Period:
 
 def _is_detached(eclipses: Eclipses, table: Floats) -> bool:
     """Whether the dips are distinct, and are not just a few among many as deep."""
-    as_deep = np.count_nonzero(table[:, DEPTH] > 0.7 * eclipses.depth_ppm)
-    widest = 0.25 if eclipses.count > 2 else 0.1
-    return eclipses.half_d < widest * eclipses.interval_d and eclipses.count > 0.3 * as_deep
+    as_deep = int(np.count_nonzero(table[:, DEPTH] > 0.7 * eclipses.depth_ppm))
+    widest = 0.25 if eclipses.seen > 2 else 0.1
+    return eclipses.half_d < widest * eclipses.interval_d and eclipses.seen > 0.3 * as_deep
 
 
 def _from_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> Period:
@@ -62,7 +62,7 @@ def _from_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> Period:
     if 0.003 < odds < 300:
         odds *= _odds_between_eclipses(eclipses, segments)
     # Two dips alone may be a primary and a secondary at any phase.
-    enough = eclipses.count > 2 or (
+    enough = eclipses.seen > 2 or (
         eclipses.has_secondary and eclipses.secondary_ratio < 1.3 and not eclipses.alternates
     )
     if not (eclipses.unique and enough) or 1 / _SURE_ODDS < odds < _SURE_ODDS:

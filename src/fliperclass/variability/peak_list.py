@@ -143,6 +143,7 @@ def _combinations(per_day: Floats, errors: Floats, span_d: float) -> NDArray[np.
         if names[new]:
             continue
         parents.append(new)
+        terms: list[Sequence[tuple[int, float]]]
         terms = [((new, n),) for n in range(2, (_HARMONICS if len(parents) == 1 else 3) + 1)]
         terms += [((new, n / 2),) for n in (1, 3, 5, 7) if len(parents) == 1]
         terms += [

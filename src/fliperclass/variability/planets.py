@@ -42,7 +42,7 @@ def transits(segments: Sequence[Segment]) -> Transits | None:
         return None
     series = series_of(*in_sequence(segments))
     found = find_eclipses(series, find_dips(*series))
-    if not found or found.alternates or found.depth_ppm > (_DEEPEST_PPM if found.count > 2 else _DEEP_PPM):
+    if not found or found.alternates or found.depth_ppm > (_DEEPEST_PPM if found.seen > 2 else _DEEP_PPM):
         return None
     occultation_ppm = found.secondary_ratio * found.depth_ppm
     if found.has_secondary and (occultation_ppm > _DEEPEST_OCCULTATION_PPM or found.secondary_ratio > 0.12):
@@ -88,7 +88,7 @@ def _has_shape_of_transit(series: Series, found: Eclipses) -> bool:
     error = noise_ppm * (1 / len(shoulders) + 0.5 / len(floor)) ** 0.5 / depth_ppm
     # The flatness is 1 for a box and 0.58 for a V, and the bins round off a brief transit.
     least = np.interp(found.spread_d / series.width_d, (0.6, 1.3), (0.56, 0.71))
-    if found.depth_ppm > _DEEP_PPM or found.alternation > 3 or found.count < 3:  # where binaries are the likelier
+    if found.depth_ppm > _DEEP_PPM or found.alternation > 3 or found.seen < 3:  # where binaries are the likelier
         least, error = least + 0.08, 0.0
     tides, skew = fit(time_d, flux_ppm - flux_ppm.mean(), 2 / found.interval_d, found.epoch_d)
     has_tides = -tides > max(_LARGEST_TIDES_PPM, 3 * abs(skew), 0.04 * depth_ppm)

@@ -7,7 +7,6 @@ harmonics and autocorrelation, against the answer that none is right. `tools/fit
 import json
 from collections.abc import Sequence
 from functools import cache
-from math import hypot
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from fliperclass.compiled import inner, kernel
+from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.signal.robust import compress
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import without_drifts, without_transients
@@ -46,7 +46,6 @@ class Candidates(NamedTuple):
     per_day: Floats
     features: Floats  # a row for each
     length_d: float  # of the longest part
-    parts: float  # the observed time, in such parts
 
 
 def rotation_period(segments: Sequence[Segment]) -> Period:
@@ -57,7 +56,7 @@ def rotation_period(segments: Sequence[Segment]) -> Period:
     days = 1 / found.per_day[best].item()
     if days * max(segment.passband.low_uhz for segment in segments) / UHZ_PER_CYCLE_A_DAY > _NEAR_FILTER:
         return NO_PERIOD
-    return Period(days, days * relative_error(days, found, *weights["error"].tolist()), "rotation")
+    return Period(days, weights["error"].item() * error_scale(days, found), "rotation")
 
 
 def choose(found: Candidates, weights: dict[str, Floats]) -> tuple[int, float]:
@@ -69,9 +68,9 @@ def choose(found: Candidates, weights: dict[str, Floats]) -> tuple[int, float]:
     return best, odds @ (np.abs(found.per_day / found.per_day[best] - 1) < SAME_PERIOD) / (1 + odds.sum())
 
 
-def relative_error(days: float, found: Candidates, per_cycle: float, floor: float) -> float:
-    """Few cycles blur the peak, and spots at several latitudes leave a floor, which is lower in a fast rotator."""
-    return hypot(per_cycle * days / found.length_d / found.parts**0.5, floor * days**0.5)
+def error_scale(days: float, found: Candidates) -> float:
+    """What the error is proportional to. Spots drift less in a fast rotator, and less than a sector blurs the peak."""
+    return days**1.5 * max(0.9 * SECTOR_D / found.length_d, 1.0)
 
 
 def candidates(segments: Sequence[Segment]) -> Candidates:
@@ -89,7 +88,7 @@ def candidates(segments: Sequence[Segment]) -> Candidates:
         steady = without_transients(without_drifts(times, flux, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d)
         _spread(times, level, steady, width_d, grid)
     per_day, features = _describe(grids, fft.rfft(grids), width_d, length_d, len(time_d) * width_d)
-    return Candidates(per_day, features, length_d, max(len(time_d) * width_d / length_d, 1.0))
+    return Candidates(per_day, features, length_d)
 
 
 @cache
@@ -125,11 +124,11 @@ def _describe(
         peaks[p] = _highest(
             power[curve], int(lowest), min(int(_FASTEST_PER_DAY / step), size - 1), tilt, peaks[:p], resolution
         )
-        for multiple in range(1, 4 if p == 0 else 3):
-            new = peaks[p] / multiple >= lowest
+        for cycles in range(1, 4 if p == 0 else 3):
+            new = peaks[p] / cycles >= lowest
             for c in range(count):
-                new &= abs(peaks[p] / multiple / trials[c] - 1) > 0.015
-            trials[count] = peaks[p] / multiple
+                new &= abs(peaks[p] / cycles / trials[c] - 1) > 0.015
+            trials[count] = peaks[p] / cycles
             count += new
     features = np.empty((count, _FEATURES))
     white = (below[0, size] - below[0, size // 2]) / (size - size // 2)
@@ -193,5 +192,5 @@ def _correlation(grids: NDArray[np.float32], curve: int, lag: int) -> float:
         for i in range(half - lag):
             both = np.float32(early[i] * late[i] != 0)
             xy, xx, n = xy + early[i] * late[i], xx + both * (early[i] * early[i] + late[i] * late[i]), n + both
-        product, squares, pairs = product + xy, squares + xx, pairs + n
+        product, squares, pairs = product + float(xy), squares + float(xx), pairs + float(n)
     return 2 * product / (squares + 1e-9) * pairs / (pairs + 0.3 * lag + 1)
