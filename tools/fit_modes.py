@@ -32,7 +32,7 @@ def fit(shared: Path, cases: Sequence[stars.Case]) -> Population:
     clean = [
         c for c in detected if c.about["sample"] == stars.KEPLER and abs(np.log(c.found.numax / c.about["numax"])) < 0.2
     ]
-    relations = priors.teff_relations(giants), priors.dnu_corrections(giants)
+    relations = priors.teff_relations(giants), priors.power_relations(clean), priors.dnu_corrections(giants)
     raw = Population(fit_kinds(clean), priors.dwarf_kinds(pbjam, dwarfs), priors.mixture(giants, dwarfs), *relations)
     return calibrated(raw, detected, simulated)
 

@@ -9,10 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from catalogue.stars import Case
 from fliperclass.known import DEFAULT_TEFF_ERROR_K
 from fliperclass.seismology.modes import Modes, Population, excess_of, measure
-from fliperclass.seismology.modes.excess import Excess
-from fliperclass.seismology.modes.measurement import ERROR_FLOOR, LEAST_CONFIDENCE, TOLERANCE, teff_log_odds
+from fliperclass.seismology.modes.measurement import ERROR_FLOOR, TOLERANCE, teff_log_odds
 
-TRUSTS = (0.6, 0.75, 0.9, 1.0, 1.1)
+TRUSTS = (0.5, 0.65, 0.8, 0.9, 1.0)
 
 
 def calibrated(population: Population, giants: Sequence[Case], dwarfs: Sequence[Case]) -> Population:
@@ -30,27 +29,22 @@ def calibrated(population: Population, giants: Sequence[Case], dwarfs: Sequence[
 
 
 def _with_errors(population: Population, name: str, cases: Sequence[Case]) -> tuple[Population, list[Modes]]:
-    """The trust under which the confidence is least surprising, and the scale at which errors cover 68%."""
+    """The trust that gives the best accuracy less Brier score, and the scale at which errors cover 68%."""
     excesses, truth = [excess_of(case.found) for case in cases], np.array([case.about["dnu"] for case in cases])
 
     def having(**changes: float) -> Population:
         return population._replace(**{name: getattr(population, name)._replace(**changes)})
 
-    def surprise(trust: float) -> float:
+    def score(trust: float) -> float:
         stars = pd.DataFrame(fits[trust])
-        confidence = stars.confidence.clip(0.005, 0.995)  # some published values are wrong
-        return float(-np.log(confidence.where(abs(stars.dnu / truth - 1) < TOLERANCE, 1 - confidence)).mean())
+        return float((stars.confidence * (2 * (abs(stars.dnu / truth - 1) < TOLERANCE) - stars.confidence)).mean())
 
-    fits = {trust: _fits(cases, excesses, having(trust=trust)) for trust in TRUSTS}
-    trust = min(TRUSTS, key=surprise)
+    fits = {
+        trust: [measure(case.found, excess, having(trust=trust)) for case, excess in zip(cases, excesses, strict=True)]
+        for trust in TRUSTS
+    }
+    trust = max(TRUSTS, key=score)
     stars = pd.DataFrame(fits[trust])
     needed = ((stars.dnu / truth - 1) ** 2 - ERROR_FLOOR**2) / (stars.relative_error**2 - ERROR_FLOOR**2)
-    scale = float(np.sqrt(needed[stars.confidence >= LEAST_CONFIDENCE].quantile(0.683)))
+    scale = float(np.sqrt(needed[stars.is_certain].quantile(0.683)))
     return having(trust=trust, error_scale=scale), fits[trust]
-
-
-def _fits(cases: Sequence[Case], excesses: Sequence[Excess], population: Population) -> list[Modes]:
-    return [
-        measure(excess, found.numax, found.numax_err / found.numax, population)
-        for (_, found), excess in zip(cases, excesses, strict=True)
-    ]

@@ -1,13 +1,15 @@
-"""What published catalogues say of stars at a given numax. Every star whose light curve is at hand is left out."""
+"""What stars are like at a given numax. Every star whose light curve is at hand is left out of the catalogues."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.mixture import GaussianMixture
 
+from catalogue.stars import Case
 from fliperclass import scaling
+from fliperclass.seismology.modes.measurement import log_power
 from fliperclass.seismology.modes.pattern import PARAMETERS
 from fliperclass.seismology.modes.population import GIANT_LIMIT_UHZ, PIVOT_NUMAX_UHZ, PIVOT_TEFF_K, Kinds, Relation
 
@@ -56,6 +58,18 @@ def teff_relations(giants: pd.DataFrame) -> list[Relation]:
             fit._replace(scatter=np.sqrt(fit.scatter**2 - (stars.teff_err_k / stars.teff_k).median() ** 2 / 2))
         )
     return relations
+
+
+def power_relations(cases: Sequence[Case]) -> list[Relation]:
+    """From our own fits to the training stars, as catalogues measure the envelope in other ways."""
+    rows = [(star["state"], found.numax, star["dnu"], log_power(found)) for star, found in cases]
+    stars = pd.DataFrame(rows, columns=["state", "numax", "dnu", "power"])
+    stars = stars.assign(
+        x=np.log(stars.numax / PIVOT_NUMAX_UHZ), y=np.log(stars.dnu / scaling.dnu_from_numax(stars.numax))
+    )
+    return [
+        _linear(each.power, each.x, each.x**2, each.y) for each in (stars[stars.state == s] for s in ("rgb", "heb"))
+    ]
 
 
 def dnu_corrections(giants: pd.DataFrame) -> list[Relation]:

@@ -69,7 +69,7 @@ def interpret(
 def _from_modes(
     found: Detection, numax: Measured, teff: Measured, radius_rsun: float, population: modes.Population
 ) -> dict[str, Any]:
-    fit = modes.measure(modes.excess_of(found), *numax, population)
+    fit = modes.measure(found, modes.excess_of(found), population)
     p_heb = modes.heb_probability(population, numax.value, fit, teff.value, teff.error)
     state = "heb" if p_heb >= LEAST_STATE_PROBABILITY else "rgb" if 1 - p_heb >= LEAST_STATE_PROBABILITY else ""
     values: dict[str, Any] = {"p_heb": p_heb, "evolutionary_state": state}

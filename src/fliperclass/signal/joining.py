@@ -12,7 +12,7 @@ from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.transform import grid_size, periodogram
-from fliperclass.signal.trend import detrended
+from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 
@@ -88,7 +88,7 @@ def stretch_of(segment: Segment, *, masked: bool = False) -> Stretch:
     if not masked or segment.calm is segment.spectrum:
         return Stretch(segment.spectrum, curve.time_d, segment.detrended_ppm)
     kept = np.repeat(bins.events_ppm == 0, np.diff(bins.starts))
-    return Stretch(segment.calm, curve.time_d[kept], detrended(curve.time_d[kept], curve.flux_ppm[kept]))
+    return Stretch(segment.calm, curve.time_d[kept], detrended(curve.time_d[kept], curve.flux_ppm[kept], SLOWEST_D))
 
 
 def seasons(stretches: Sequence[Stretch], highest_uhz: float = inf) -> Iterator[tuple[float, list[int]]]:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fliperclass import scaling
 from fliperclass.seismology.modes import pattern, population, shipped
 from fliperclass.seismology.modes.pattern import CELLS, HARMONICS, PARAMETERS
 from fliperclass.seismology.modes.posterior import log_likelihoods, phase_prior
@@ -44,11 +45,15 @@ def test_a_fold_keeps_all_the_power(dnu, bend):
     assert folded.sum(axis=1) == pytest.approx([(power - 1) @ (SHARE + 0.1) ** n for n in (1, 2)], rel=1e-4)
 
 
-@pytest.mark.parametrize("numax", [5.0, 33.0, 120.0, 900.0])
-def test_the_priors_are_normalised(numax):
-    trials = np.linspace(-1, 1, 2001)
-    density = population.dnu_prior(shipped().mixture, np.log(numax), 0.03, trials)
-    assert density.sum() * 0.001 == pytest.approx(1, abs=0.01)
+@pytest.mark.parametrize(("numax", "dnu", "heb"), [(10.0, 1.55, 0.0), (32.0, 4.0, 0.9), (200.0, 15.3, 0.0)])
+def test_the_prior_follows_the_published_relation_and_the_red_clump(numax, dnu, heb):
+    trials, no_power = np.linspace(-1, 1, 2001), np.array([[0.0, 0.0, 1.0]] * 2)
+    chances = 0.001 * population.dnu_prior(shipped().mixture, np.log(numax), 0.03, no_power, trials)
+    assert scaling.dnu_from_numax(numax) * np.exp(chances.sum(axis=0) @ trials) == pytest.approx(dnu, rel=0.04)
+    assert chances[1].sum() == pytest.approx(heb, abs=0.06)
+
+
+def test_the_prior_on_the_phase_is_normalised():
     assert phase_prior(0.3 + np.arange(CELLS) / CELLS, 20.0).sum() == pytest.approx(1, abs=0.01)
 
 

@@ -17,6 +17,7 @@ from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats
 
 MOST_OVERSAMPLING = 2
 REACH = 1.15  # the modes are used to this many widths (FWHM) from numax
+FILTERED_WEIGHT = 1e-3  # of frequencies whose power a filter has taken
 NODES = 33  # at which the smooth model is evaluated
 _NODE_PLACES = np.linspace(0, 1, NODES)
 
@@ -74,8 +75,11 @@ def _model(found: Detection, index: int, f_uhz: Floats) -> tuple[Floats, Floats]
     shape = np.exp2(-4 / terms.envelope_width**2 * (f_uhz - found.numax) ** 2)
     height = found.noise[index].gain * terms.envelope_height
     envelope = height * shape * scaling.smearing(f_uhz, spectrum.cadence_s) ** 2
+    low_uhz, high_uhz = found.cleaned[index].band_uhz
     if f_uhz[-1] > spectrum.nyquist_uhz:
         f_uhz = np.minimum(f_uhz, abs(2 * spectrum.nyquist_uhz - f_uhz))
+    if low_uhz > 0 or high_uhz < spectrum.nyquist_uhz:
+        envelope[(f_uhz < low_uhz) | (f_uhz > high_uhz)] *= FILTERED_WEIGHT
     model = found.model(f_uhz, index)
     return model, np.minimum(envelope, model)
 

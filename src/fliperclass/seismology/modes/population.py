@@ -18,6 +18,7 @@ from fliperclass.units import Floats
 FILE = Path(__file__).with_name("population.json")
 GIANT_LIMIT_UHZ = 300.0
 ODD_SHARE, ODD_SCATTER = 0.02, 0.13  # stars of unusual mass, and their scatter in log Δν
+ODD_POWER = 0.1  # a floor to its likelihood, so that the power of a diluted or magnetic star says nothing
 PIVOT_NUMAX_UHZ, PIVOT_TEFF_K = 50.0, 4800.0
 
 
@@ -56,6 +57,7 @@ class Population(NamedTuple):
     dwarfs: Kinds
     mixture: Floats  # Gaussians in x = log numax and y = log Δν over typical: state, weight, means, xx, xy, yy
     teff: Sequence[Relation]  # log Teff from x, x² and y, about the pivots
+    power: Sequence[Relation]  # log of the envelope's height times its width, in Kepler's band, from the same
     dnu_correction: Sequence[Relation]  # log of Δν over the root of density, from x
     state: Sequence[float] = (0.0, 1.0, 1.0)  # log odds of `heb`: a constant, and weights of the modes' odds and Teff's
 
@@ -65,7 +67,7 @@ class Population(NamedTuple):
         for name in ("giants", "dwarfs"):
             table = np.transpose([stored[name]["table"][parameter] for parameter in PARAMETERS]).copy()
             stored[name] = Kinds(**stored[name] | {"table": table})
-        for name in ("teff", "dnu_correction"):
+        for name in ("teff", "power", "dnu_correction"):
             stored[name] = [Relation(*each) for each in stored[name]]
         return cls(**stored | {"mixture": np.array(stored["mixture"])})
 
@@ -82,8 +84,11 @@ def shipped() -> Population:
 
 
 @kernel
-def dnu_prior(mixture: Floats, log_numax: float, relative_error: float, log_ratios: Floats) -> Floats:
-    """The joint density of the state and of log Δν over its typical value, given a measured numax."""
+def dnu_prior(mixture: Floats, log_numax: float, relative_error: float, power: Floats, log_ratios: Floats) -> Floats:
+    """The joint density of the state and of log Δν over its typical value, given numax and the envelope's power.
+
+    `power` holds, by state, its offset in log at the typical Δν, its expected slope against log Δν, and its scatter.
+    """
     density, total, blur = np.zeros((2, len(log_ratios))), 0.0, relative_error**2
     for i in range(len(mixture)):
         xx, xy = mixture[i, 4] + blur, mixture[i, 5] - DNU_SLOPE * blur
@@ -97,7 +102,13 @@ def dnu_prior(mixture: Floats, log_numax: float, relative_error: float, log_rati
             usual = np.exp(-0.5 * ((log_ratios[t] - mean) / scatter) ** 2) / scatter
             odd = 1 / (1 + (log_ratios[t] / ODD_SCATTER) ** 2 / 4) ** 2 / ODD_SCATTER
             density[int(mixture[i, 0]), t] += weight * ((1 - ODD_SHARE) * usual + ODD_SHARE * odd)
-    for t in range(len(log_ratios)):
-        for state in range(2):
-            density[state, t] = density[state, t] / (total * np.sqrt(2 * np.pi)) + 1e-12
+    total = 0.0
+    for state in range(2):
+        for t in range(len(log_ratios)):
+            z = (power[state, 0] - power[state, 1] * log_ratios[t]) / power[state, 2]
+            density[state, t] *= np.exp(-0.5 * z * z) / power[state, 2] + ODD_POWER
+            total += density[state, t] * (log_ratios[1] - log_ratios[0])
+    for state in range(2):
+        for t in range(len(log_ratios)):
+            density[state, t] = density[state, t] / total + 1e-12
     return density
