@@ -46,8 +46,8 @@ class Trials(NamedTuple):
     @classmethod
     def within(cls, reach: float, step: float) -> "Trials":
         count = round(reach / step)
-        fine = np.arange(-count * SUBDIVISIONS, count * SUBDIVISIONS) * (step / SUBDIVISIONS)
-        return cls(np.arange(-count - 1, count + 2) * step, fine, step / SUBDIVISIONS)
+        fine = np.arange(-count * SUBDIVISIONS, count * SUBDIVISIONS, dtype=float) * (step / SUBDIVISIONS)
+        return cls(np.arange(-count - 1, count + 2, dtype=float) * step, fine, step / SUBDIVISIONS)
 
 
 # A step moves the outermost modes by about one cell, and the envelope of a dwarf holds twice as many orders.

@@ -62,10 +62,10 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
         for cell in range(int(CELLS * lowest * (1 - bend * lowest)) - 1, int(CELLS * (first + count) / dnus[t]) + 2):
             x = (cell + 0.5) / CELLS
             place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
-            i = np.uint64(place)
-            part, after = single(place - i), i + np.uint64(1)
-            sum_1 = sums[i, 0] + part * (sums[after, 0] - sums[i, 0])
-            sum_2 = sums[i, 1] + part * (sums[after, 1] - sums[i, 1])
+            k = np.uint64(place)
+            part, after = single(place - k), k + np.uint64(1)
+            sum_1 = sums[k, 0] + part * (sums[after, 0] - sums[k, 0])
+            sum_2 = sums[k, 1] + part * (sums[after, 1] - sums[k, 1])
             folded[t, 0, np.uint64(cell & (CELLS - 1))] += sum_1 - before_1
             folded[t, 1, np.uint64(cell & (CELLS - 1))] += sum_2 - before_2
             before_1, before_2 = sum_1, sum_2
