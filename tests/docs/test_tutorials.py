@@ -82,7 +82,7 @@ def test_catalogue(tmp_path):
     cells.plt.close("all")
     catalogue = pd.read_csv(tmp_path / "catalogue.csv", index_col="star_id")
     truth = pd.read_csv(tmp_path / "curves" / "labels.csv", index_col="star_id").loc[catalogue.index]
-    assert len(catalogue) >= 25
+    assert len(catalogue) >= 35
     assert (abs(catalogue.dnu / truth.dnu - 1) < 0.03).mean() > 0.85
     assert catalogue.logg[catalogue.evolutionary_state == "heb"].median() == pytest.approx(2.4, abs=0.15)
     assert cells.star.seismic.mass == pytest.approx(catalogue.mass.max(), rel=1e-4)
