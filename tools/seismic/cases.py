@@ -11,11 +11,13 @@ from numpy.random import Generator
 from fliperclass import signal, simulation
 from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
+from fliperclass.missions import KEPLER_LONG_CADENCE_S, KEPLER_SHORT_CADENCE_S
 from fliperclass.seismology.detection.model import Relations
 from fliperclass.signal import Segment
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.chance import choose, log_uniform
 from fliperclass.simulation.instrument.filters import draw_flattening, draw_smoothing
+from fliperclass.simulation.signals import DampedModes
 from fliperclass.training.hosts import in_host, in_white_noise
 from fliperclass.training.splits import fold_of, generator_of
 from seismic import treatments
@@ -28,6 +30,7 @@ IMPOSTORS |= dict.fromkeys(("beta_cephei", "roap", "sdbv", "rr_lyrae", "cepheid"
 # How many simulated stars of each kind are seen for one sector, for several, and as one spectrum of 3 to 50 sectors.
 SIMULATED = {"oscillations": (5000, 600, 250), "granulation": (5000, 1200, 250), "other": (11000, 600, 250)}
 LENGTHS = ("one sector", "2 to 13 sectors", "one long spectrum")
+KEPLER = {"short cadence": (1100, 700, 200), "four years": (350, 150, 0)}  # how many of each of the same kinds
 
 # How often each treatment is applied to a real oscillator, to its copy without modes, and to any other real star.
 COPIES = {
@@ -42,6 +45,7 @@ COPIES = {
     "K2 roll": (0.4, 0.4, 0.3),
     "spectrum": (0.5, 0.4, 0.4),
     "second giant": (0.6, 0, 0),
+    "in a bright host": (5, 4, 0.5),
 }
 
 
@@ -67,6 +71,11 @@ def cases(sky: Sky, folds: Collection[int], relations: Relations) -> Iterator[Ca
             for star_id in (f"{kind}, {length}, {number}" for number in range(count)):
                 if fold_of(star_id) in folds:
                     yield simulated_case(sky, star_id, fold_of(star_id), kind, length)
+    for sample, counts in KEPLER.items():
+        for kind, count in zip(SIMULATED, counts, strict=True):
+            for star_id in (f"{kind}, {sample}, {number}" for number in range(count)):
+                if fold_of(star_id) in folds:
+                    yield kepler_case(star_id, kind, sample)
 
 
 def segments_of(data: Sequence[Any]) -> list[Segment]:
@@ -118,6 +127,8 @@ def treated(sky: Sky, curve: LightCurve, treatment: str, fold: int, rng: Generat
     match treatment:
         case "in a host":
             return in_host(curve, host, size), nan
+        case "in a bright host":
+            return in_host(curve, sky.draw_host(rng, fold, 10, 11), rng.uniform(0.7, 1.1)), nan
         case "in white noise":
             return in_white_noise(curve, host, size, rng), nan
         case "simulated TESS":
@@ -195,6 +206,30 @@ def simulated_case(sky: Sky, star_id: str, fold: int, kind: str, length: str) ->
     if "oscillations" in star.parts and star.numax > 2:  # also the giant in a binary, and a spotted giant
         kind = "oscillations"
     return Case(star_id, fold, length, kind, star.numax if kind != "other" else nan, segments_of(data), False)
+
+
+def kepler_case(star_id: str, kind: str, sample: str) -> Case:
+    """A simulated star with Kepler's low noise and its artefacts, and with modes of any width."""
+    rng, is_long = generator_of(star_id, 1), sample == "four years"
+    numax_uhz = log_uniform(rng, 20, 280) if is_long else log_uniform(rng, 300, 3500)
+    star = _star(kind, rng) if kind == "other" else simulation.star_from_numax(numax_uhz, rng)
+    if kind == "granulation":
+        del star.parts["oscillations"]
+    elif kind == "oscillations" and rng.random() < 0.6:  # metal-poor giants have narrow modes, and F stars wide ones
+        modes = star.parts["oscillations"]
+        widths_uhz = modes.fwhm_uhz * (log_uniform(rng, 0.1, 1) if is_long else log_uniform(rng, 1, 10))
+        rms_ppm = modes.rms_ppm * rng.lognormal(0, 0.3, len(modes.rms_ppm))
+        star.parts["oscillations"] = DampedModes(modes.frequency_uhz, rms_ppm, widths_uhz)
+    if is_long:
+        how = simulation.Observation(KEPLER_LONG_CADENCE_S, rng.uniform(500, 1400), rng.uniform(4, 9), gaps=False)
+    else:
+        how = simulation.Observation(KEPLER_SHORT_CADENCE_S, 29.0, rng.uniform(2.5, 6.5), gaps=False)
+    curve = treatments.with_artefacts(simulation.observe(star, how, rng).curve, rng, peaks=0 if is_long else 5)
+    if not is_long and rng.random() < 0.5:
+        curve = with_flux(curve, curve.flux_ppm + treatments.tides(curve, rng, log_uniform(rng, 10, 200)))
+    data = signal.segment(curve).spectrum if is_long or rng.random() < 0.4 else curve
+    numax = nan if kind == "other" else star.numax
+    return Case(star_id, fold_of(star_id), sample, kind, numax, segments_of([data]), False)
 
 
 def own_cadence_s(curve: LightCurve) -> float:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable
+from itertools import product
 from math import nan
 from typing import Any
 
@@ -21,15 +22,17 @@ from fliperclass.seismology.detection.records import blank_models
 from fliperclass.seismology.detection.vetting import INPUTS
 from fliperclass.simulation.chance import log_uniform
 from fliperclass.training.hosts import BRIGHT_GMAG
-from seismic.cases import LENGTHS, Case
+from seismic.cases import KEPLER, LENGTHS, Case
 from seismic.sky import Sky
 
 MOVED = [model.POWER, model.HEIGHT]  # moving the knees and the width too does not sharpen numax
 SIMULATED_DWARFS = 60
 HIDDEN_UNITS = 32
+NETWORKS_A_FOLD = 2
 TRAINING = {"alpha": 0.3, "batch_size": 600, "learning_rate_init": 0.003, "max_iter": 60}
 REAL_WEIGHT = 1.5  # of a real star in the network's loss, against a simulated one
 UNTREATED_WEIGHT = 4.0
+HOSTED_WEIGHT = 3.0  # of a giant at the noise of full-frame images: on the sky these far outnumber the impostors
 KINDS = ("other", "granulation", "oscillations")
 NEAR, FAR = 0.2, 0.45  # in log numax: a fit nearer to the truth has found the envelope, and one further off is wrong
 GIANT_LOG_ODDS = 2.0  # a bright host with more may be a giant itself, and is not used
@@ -92,7 +95,7 @@ def measure_all(cases: Iterable[Case], relations: model.Relations) -> pd.DataFra
 def fit_rest(measured: pd.DataFrame, offsets: list[list[float]]) -> dict[str, Any]:
     """All the constants, given the measurements that the offsets lead to.
 
-    One network is trained without each fold. Their mean is shipped, and the limits are set on what each says of the
+    Networks are trained without each fold. Their mean is shipped, and the limits are set on what each says of the
     fold that it never saw.
     """
     fitted = measured.dropna(subset="found")
@@ -109,7 +112,7 @@ def fit_thresholds(measured: pd.DataFrame, odds: pd.DataFrame) -> list[float]:
     found = measured.found[odds.index]
     modes = pd.Series(map(verdict.modes_log_odds, found, odds.granulation, odds.oscillations), odds.index)
     null = measured[(measured.kind == "granulation") & ((measured.numax < 400) | ~measured.is_real)]
-    groups = modes.reindex(null.index, fill_value=NOTHING).groupby(null["sample"].isin(LENGTHS[1:]))
+    groups = modes.reindex(null.index, fill_value=NOTHING).groupby(null["sample"].isin([*LENGTHS[1:], "four years"]))
     rates = np.array(FALSE_ALARMS)
     quantiles = [each.quantile(1 - rates + np.sqrt(rates / len(each))) for _, each in groups]
     return np.max(quantiles, axis=0).round(3).tolist()
@@ -150,24 +153,28 @@ def _truth(case: Any) -> float:
 
 
 def cross_validated(fitted: pd.DataFrame) -> tuple[list[list[np.ndarray]], pd.DataFrame]:
-    """The weights and biases of a network without each fold, and every case's odds from the one that never saw it."""
+    """The weights and biases of networks without each fold, and every case's odds from those that never saw it."""
     truth = np.array([_truth(case) for case in fitted.itertuples()])
     inputs = np.arcsinh([found.description for found in fitted.found])
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
     scaled = ((inputs - mean) / spread).astype(np.float32)
     weight = np.where(fitted["sample"] == "as it is", UNTREATED_WEIGHT, np.where(fitted.is_real, REAL_WEIGHT, 1.0))
-    members, odds = [], np.empty((len(fitted), 2))
-    for fold in sorted(set(fitted.fold)):
+    weight[fitted["sample"].isin(["in a host", "in a bright host", "in white noise"]) & (fitted.kind != "other")] = (
+        HOSTED_WEIGHT
+    )
+    weight[fitted["sample"].isin(KEPLER)] = UNTREATED_WEIGHT
+    members, odds = [], np.zeros((len(fitted), 2))
+    for fold, seed in product(sorted(set(fitted.fold)), range(NETWORKS_A_FOLD)):
         is_left_out = (fitted.fold == fold).to_numpy()
         seen = np.isfinite(truth) & ~is_left_out
-        network = MLPClassifier((HIDDEN_UNITS,), "tanh", random_state=fold, **TRAINING)
+        network = MLPClassifier((HIDDEN_UNITS,), "tanh", random_state=fold + 10 * seed, **TRAINING)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             network.fit(scaled[seen], truth[seen], weight[seen])
         weights, outputs, biases = network.coefs_[0] / spread[:, None], network.coefs_[1].T, network.intercepts_[1]
         member = [weights, network.intercepts_[0] - mean @ weights, outputs[1:] - outputs[0], biases[1:] - biases[0]]
-        odds[is_left_out] = np.tanh(inputs[is_left_out] @ member[0] + member[1]) @ member[2].T + member[3]
+        odds[is_left_out] += np.tanh(inputs[is_left_out] @ member[0] + member[1]) @ member[2].T + member[3]
         members.append(member)
-    return members, pd.DataFrame(odds, fitted.index, KINDS[1:])
+    return members, pd.DataFrame(odds / NETWORKS_A_FOLD, fitted.index, KINDS[1:])
 
 
 def mean_network(members: list[list[np.ndarray]]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from scipy import fft
 from fliperclass import signal, simulation
 from fliperclass.lightcurve import LightCurve
 from fliperclass.seismology.detection import Detection
+from fliperclass.seismology.detection.binning import ARTEFACTS_UHZ
 from fliperclass.seismology.detection.measurement import measure
 from fliperclass.seismology.detection.model import Relations
 from fliperclass.signal.lines import K2_ROLL_UHZ
@@ -99,6 +100,21 @@ def with_roll(curve: LightCurve, rng: Generator) -> LightCurve:
     roll = 4 * speed * (time_d - firings_d[last]) + rng.normal(0, 0.1, len(firings_d))[last]
     flux_ppm = curve.flux_ppm + log_uniform(rng, 50, 4000) * (roll + rng.normal(0, 0.3) * roll**2)
     return LightCurve.from_ppm(curve.time_d, flux_ppm, replace(curve.meta, mission="K2"))
+
+
+def with_artefacts(curve: LightCurve, rng: Generator, peaks: int) -> LightCurve:
+    """As in Kepler's short cadence: up to so many wide peaks, and noise that rises towards the Nyquist frequency."""
+    grid, places = on_grid(curve)
+    size = fft.next_fast_len(grid.size, real=True)
+    frequency_uhz = fft.rfftfreq(size, 1e-6 * grid.cadence_s)
+    excess = rng.uniform(0, 0.7) * (frequency_uhz / frequency_uhz[-1]) ** rng.uniform(1, 3)  # over the white noise
+    for _ in range(rng.integers(peaks + 1)):
+        width_uhz = log_uniform(rng, 0.3, 20)
+        offset = (frequency_uhz - rng.uniform(*ARTEFACTS_UHZ)) / width_uhz
+        excess += log_uniform(rng, 10, 600) / width_uhz * np.exp(-0.5 * offset**2)
+    noise_ppm = np.diff(curve.flux_ppm).std() / np.sqrt(2)
+    sums = noise_ppm * np.sqrt(excess * size / 2) * (rng.standard_normal((len(excess), 2)) @ [1, 1j])
+    return with_flux(curve, curve.flux_ppm + fft.irfft(sums, size)[places])
 
 
 def red_noise(curve: LightCurve, rng: Generator) -> LightCurve:

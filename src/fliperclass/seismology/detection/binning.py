@@ -29,7 +29,7 @@ LAYOUT_PRECISION = 2e-4  # steps and cadences that differ by less share a layout
 MODEL_ERROR = 0.05  # above the white noise,
 RIPPLE_ERROR = 0.25  # in the octave above a high-pass filter's edge, where filters overshoot,
 ARTEFACT_ERROR = 0.5  # and among the wide artefacts of Kepler's short cadence (Baran 2013),
-ARTEFACTS_UHZ = (115.0, 405.0)
+ARTEFACTS_UHZ = (110.0, 430.0)  # 10 to 35 cycles per day, and half a bin
 ARTEFACT_FLOORS = 3.0  # unless the star's power is well above this many times the white noise.
 
 

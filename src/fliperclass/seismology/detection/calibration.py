@@ -15,7 +15,7 @@ from fliperclass.seismology.detection.vetting import INPUTS
 from fliperclass.units import Floats
 
 SHIPPED = Path(__file__).with_name("calibration.json")
-FALSE_ALARMS = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
+FALSE_ALARMS = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
 
 
 @dataclass(slots=True)

@@ -14,6 +14,7 @@ from fliperclass.signal.joining import transformed
 from fliperclass.signal.lines import without_lines
 from fliperclass.signal.passband import find_passband
 from fliperclass.signal.prewhitening import noise_power, prewhiten
+from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import HIGHEST_CUTOFF_UHZ, without_drifts, without_transients
 from fliperclass.signal.transform import periodogram
@@ -32,10 +33,15 @@ MOST_SINUSOIDS = 30
 MOST_ROUNDS = 3
 BINARY_SHARE = 0.03  # where more is masked, any tall peak is taken for the binary's
 
+# A δ Scuti star leaves a forest of weak modes. They are worth the time only where a giant may lie beneath them.
+PULSATOR_MODES, PULSATOR_UHZ, PULSATOR_SNR = 6, 50.0, 4.8
+GRANULATION_BAND_UHZ, LEAST_GRANULATION = (8.0, 28.0), 100.0  # the median there of a giant at 250 µHz, in ppm²/µHz
+
 # Slow variation that is this many times stronger than the rest leaks through the gaps, and less will do where
 # eclipses have left holes. Then the spectrum above FAST_UHZ
 # comes from the curve with the drifts' cutoff at its highest.
 LEAKING = 3.0
+LEAKING_SHARE = 0.05  # of the points: holes of this much double the leak
 FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 
 LONGEST_GAP_D = 6.0
@@ -56,33 +62,62 @@ def cleaned(segment: Segment) -> Cleaned:
     time_d, flux_ppm = curve.time_d, curve.flux_ppm
     if whole is not segment.spectrum:
         time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
-    step_d = whole.cadence_s / SECONDS_PER_DAY
-    sinusoids, masked_share = _NO_SINUSOIDS, 1 - len(time_d) / len(curve.time_d)
-    is_binary = masked_share > BINARY_SHARE
-    orders = 0.0 if is_binary else ORDERS
-    rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
-    is_coherent = _has_coherent_peak(whole.psd, whole.step_uhz, HIGHEST_CUTOFF_UHZ, orders)  # saves a first spectrum
-    for rounds_left in range(MOST_ROUNDS, -1, -1):
-        if is_coherent:
-            lowest, room = cutoff_uhz / UHZ_PER_CYCLE_A_DAY, MOST_SINUSOIDS - sinusoids.shape[1]
-            found = prewhiten(time_d, rest, step_d, snr=SNR, related_snr=RELATED_SNR, lowest_per_day=lowest, most=room)
-            flux_ppm = flux_ppm - rest + found.residual_ppm
-            sinusoids = np.hstack([sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
-            rest, cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
-        steady, spectrum = _steady(time_d, rest, whole)
-        if not rounds_left or (is_coherent and not 0 < len(found.per_day) < room):
-            break
-        if not (is_coherent := _has_coherent_peak(spectrum.psd, spectrum.step_uhz, cutoff_uhz, orders)):
-            break
-    removed = Removed(sinusoids[0], sinusoids[1], masked_share, *_shape(rest, steady))
-    fast = steady
-    if _leaks(spectrum.psd, first := int(FAST_UHZ / spectrum.step_uhz), LEAKING / (1 + 20 * masked_share)):
-        fast, above = _steady(time_d, without_drifts(time_d, rest, HIGHEST_CUTOFF_UHZ, 0.0)[0], whole)
+    masked_share = 1 - len(time_d) / len(curve.time_d)
+    left = _Remainder(time_d, flux_ppm, whole)
+    steady, spectrum = left.prewhitened(0.0 if masked_share > BINARY_SHARE else ORDERS)
+    removed = Removed(left.sinusoids[0], left.sinusoids[1], masked_share, *_shape(left.rest_ppm, steady))
+    fast, first = steady, int(FAST_UHZ / spectrum.step_uhz)
+    if _leaks(spectrum.psd, first, LEAKING / (1 + masked_share / LEAKING_SHARE)):
+        fast, above = _steady(time_d, without_drifts(time_d, left.rest_ppm, HIGHEST_CUTOFF_UHZ, 0.0)[0], whole)
         spectrum.psd[first:] = above.psd[first:]
     if high_uhz < inf:  # a strong slow or coherent signal can make a curve look smoothed
         high_uhz = max(high_uhz, find_passband(spectrum, fast).high_uhz)
-    band_uhz = max(ABOVE_HIGH_PASS * low_uhz, ABOVE_CUTOFF * cutoff_uhz), BELOW_SMOOTHING * high_uhz
+    band_uhz = max(ABOVE_HIGH_PASS * low_uhz, ABOVE_CUTOFF * left.cutoff_uhz), BELOW_SMOOTHING * high_uhz
     return Cleaned(spectrum, time_d, steady, band_uhz, removed, fast)
+
+
+class _Remainder:
+    """A curve from which sinusoids are being taken. Its drifts are fitted afresh, since they hold part of each."""
+
+    def __init__(self, time_d: Floats, flux_ppm: Floats, whole: Spectrum) -> None:
+        self.time_d, self.flux_ppm, self.whole, self.sinusoids = time_d, flux_ppm, whole, _NO_SINUSOIDS
+        self.rest_ppm, self.cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
+
+    def prewhitened(self, orders: float) -> tuple[Floats, Spectrum]:
+        """The steady curve and its spectrum, once no coherent peak is left or the limits are reached."""
+        is_done = False
+        if _has_coherent_peak(self.whole.psd, self.whole.step_uhz, HIGHEST_CUTOFF_UHZ, orders):  # saves a spectrum
+            is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS)
+        steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+        for _ in range(MOST_ROUNDS):
+            if is_done or not _has_coherent_peak(spectrum.psd, spectrum.step_uhz, self.cutoff_uhz, orders):
+                break
+            is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS - self.sinusoids.shape[1])
+            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+        if self.sinusoids.shape[1] >= PULSATOR_MODES and self._hides_giant(spectrum):
+            self._subtract(PULSATOR_SNR, PULSATOR_UHZ, MOST_SINUSOIDS)
+            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+        return steady, spectrum
+
+    def _subtract(self, snr: float, lowest_uhz: float, most: int) -> bool:
+        """Returns whether to stop: no sinusoid was found, or as many as are allowed."""
+        step_d, lowest = self.whole.cadence_s / SECONDS_PER_DAY, lowest_uhz / UHZ_PER_CYCLE_A_DAY
+        found = prewhiten(
+            self.time_d, self.rest_ppm, step_d, snr=snr, related_snr=RELATED_SNR, lowest_per_day=lowest, most=most
+        )
+        self.sinusoids = np.hstack([self.sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
+        self.flux_ppm = self.flux_ppm - self.rest_ppm + found.residual_ppm
+        self.rest_ppm, self.cutoff_uhz = without_drifts(
+            self.time_d, self.flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ
+        )
+        return not 0 < len(found.per_day) < most
+
+    def _hides_giant(self, spectrum: Spectrum) -> bool:
+        """Whether the sinusoids are a δ Scuti star's, with what may be a giant's granulation below them."""
+        low, high = (int(uhz / spectrum.step_uhz) for uhz in GRANULATION_BAND_UHZ)
+        if not (low < high < len(spectrum.psd) // 2 and (self.sinusoids[0] > PULSATOR_UHZ).mean() > 0.8):
+            return False
+        return median(spectrum.psd[low:high]) > max(LEAST_GRANULATION, 2 * median(spectrum.psd[high : 10 * high]))
 
 
 def _steady(time_d: Floats, flux_ppm: Floats, like: Spectrum) -> tuple[Floats, Spectrum]:

@@ -81,7 +81,7 @@ def _measure(parts: list[Cleaned], relations: Relations, numax_range: tuple[floa
         low_uhz, high_uhz = min(low_uhz, part.band_uhz[0]), max(high_uhz, part.band_uhz[1])
     lowest_uhz = max(LOWEST_CYCLES * UHZ_PER_CYCLE_A_DAY / longest_d, LOWEST_UHZ)
     scanned_uhz = 0.75 * max(lowest_uhz, low_uhz), min(HIGHEST_NYQUISTS * nyquist_uhz, HIGHEST_UHZ, 2 * high_uhz)
-    sectors = max(observed_d / SECTOR_D, len(parts))
+    sectors = max(observed_d / SECTOR_D, float(len(parts)))
     problem = Problem(
         binned(parts, observed_d, relations), blank_models(len(parts)), relations.table, nyquist_uhz, sectors
     )

@@ -60,19 +60,19 @@ def judge(found: Measurement | None, calibration: Calibration, teff_k: float = n
     granulation_odds, oscillation_odds = calibration.weigh(found.description)
     false_alarm = calibration.false_alarm(modes_log_odds(found, granulation_odds, oscillation_odds))
     is_detected = false_alarm < FALSE_ALARM_LIMIT
-    is_sound = is_detected or max(granulation_odds, oscillation_odds) > SOUND_LOG_ODDS
+    trust = max(granulation_odds, oscillation_odds)
     is_seen = is_detected or found.star_log_odds > STAR_LOG_ODDS
     numax, error = _numax(found, calibration, is_detected)
-    if refusal := _refusal(found, numax, is_sound):
+    if refusal := _refusal(found, numax, trust > 0):
         return Detection("not_detected", refusal) if is_seen else _NOTHING
     lowest_uhz, nyquist_uhz = found.range_uhz
     if numax < lowest_uhz:
-        return Detection("out_of_range") if is_seen else _NOTHING
+        return Detection("out_of_range") if is_seen and trust > SOUND_LOG_ODDS else _NOTHING
     if is_detected:
         verdict, source, second, terms = "detected", "oscillations", found.second_numax_uhz, found.terms
     else:
         error = hypot(error, calibration.granulation_error)
-        if not (is_seen and error < LARGEST_ERROR):
+        if not (is_seen and trust > SOUND_LOG_ODDS and error < LARGEST_ERROR):
             return Detection("not_detected", "", found.snr, false_alarm)
         if teff_k > np.interp(numax, GRANULATION_NUMAX_UHZ, HOTTEST_TEFF_K):
             return Detection("not_detected", "too_hot", found.snr, false_alarm)
@@ -90,11 +90,11 @@ def modes_log_odds(found: Measurement, granulation_odds: float, oscillation_odds
     return oscillation_odds - rival + is_trusted * max(found.log_odds - CERTAIN_LOG_ODDS, 0.0)
 
 
-def _refusal(found: Measurement, numax: float, is_sound: bool) -> str:
+def _refusal(found: Measurement, numax: float, is_star: bool) -> str:
     low_uhz, high_uhz = found.band_uhz
     if not INSIDE_BAND * low_uhz < numax < high_uhz / INSIDE_BAND and numax > found.range_uhz[0]:
         return "filtered"
-    if is_sound and found.log_power < LARGEST_LOG_POWER:
+    if is_star and found.log_power < LARGEST_LOG_POWER:
         return ""
     if found.has_coherent_signal:
         return "coherent_signal"
