@@ -144,8 +144,8 @@ class Stars:
         return self._folder(f"spoc-{cadence_s}-{count}", files)
 
     def linked(self, count: int, distinct: int = 1000) -> Path:
-        """Many stars at 1800 s on little disk: hard links, each with an id of its own, to fewer distinct curves."""
-        files = ((str(n), spoc_bytes(curve(n, 1800), 1800, None)) for n in range(distinct))
+        """Many quiet stars at 1800 s on little disk: hard links, each with its own id, to fewer distinct curves."""
+        files = ((str(n), spoc_bytes(curve(n, 1800, label="quiet"), 1800, None)) for n in range(distinct))
         originals = self._folder(f"nameless-{distinct}", files)
         return self._folder(
             f"linked-{count}", ((spoc_name(n + 1), originals / str(n % distinct)) for n in range(count))

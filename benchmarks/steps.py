@@ -19,7 +19,7 @@ from benchmarks.timing import Bench, one_core
 from fliperclass.signal.transform import grid_size
 
 STEPS = {
-    "Reading": ["pipeline.grouping.read_file"],
+    "Reading": ["pipeline.grouping.opened_ahead", "pipeline.grouping.read_file"],
     "Cleaning and transform": ["analysis.segments"],
     "Features": ["analysis.describe"],
     "Seismology": ["seismology.analyse"],
