@@ -87,3 +87,11 @@ def test_the_command_replaces_neither_results_nor_data(tmp_path, text):
     result = CliRunner().invoke(main, ["peaks", str(tmp_path), "-o", str(tmp_path / "stars.csv")])
     assert (result.exit_code, (tmp_path / "stars.csv").read_text()) == (2, text)
     assert "table of peaks" in result.output
+
+
+def test_regular_gaps_do_not_turn_red_noise_into_fast_peaks():
+    time_d = times()
+    red = np.cumsum(np.cumsum(noise(time_d, 5))) + 9000 * np.sin(time_d) * np.sin(0.11 * time_d)
+    kept = np.rint((time_d - time_d[0]) * 48) % 5 != 0
+    found = peaks(segments(curve(time_d[kept], (red + noise(time_d, seed=1))[kept])))
+    assert 0 < found.frequency_per_day.max() < 4

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from fliperclass.analysis import Analysis
 from fliperclass.atomic import OutputKind, check_writable, replacing
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import ReadOptions
-from fliperclass.inputs.ids import file_name
 from fliperclass.parallel import ordered_map
 from fliperclass.pipeline.grouping import StarData, stars, unexpected
+from fliperclass.pipeline.steps import known_of, problems_of
 from fliperclass.results.batches import schema_of
 from fliperclass.results.columns import Column
 from fliperclass.results.signs import table_kind
 from fliperclass.results.writing import PART_ROWS, Rows, writer_for
-from fliperclass.signal import segments
 from fliperclass.variability import Peaks, peaks
 
 COLUMNS = (
@@ -79,14 +79,12 @@ def _is_peak_table(path: Path) -> bool:
 
 
 def _list(star: StarData, snr: float) -> Listed:
-    pieces, problems, found = [], star.errors.copy(), None
+    problems, found = star.errors, None
     try:
-        for data in star.data:
-            try:
-                pieces += segments(data)
-            except InputError as error:
-                problems.append(f"{file_name(data.meta.file) or star.star_id}: {error}")
-        found = peaks(pieces, snr=snr) if pieces else None
+        ((known, _),) = known_of([star], None)
+        analysis = Analysis(star.star_id, star.data, known)
+        problems = problems_of(star, analysis)
+        found = peaks(analysis.segments, snr=snr) if analysis.segments else None
     except Exception as error:  # one star must not end a survey
-        problems.append(f"{star.star_id}: {error if isinstance(error, InputError) else unexpected(error)}")
+        problems = [*problems, f"{star.star_id}: {error if isinstance(error, InputError) else unexpected(error)}"]
     return Listed(star.star_id, found, problems)

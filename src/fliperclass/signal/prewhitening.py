@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from fliperclass.compiled import inner, kernel
+from fliperclass.signal.aliases import has_regular_gaps, may_have_regular_gaps, unaliased_series
 from fliperclass.signal.robust import mean_square, quantile, sample
 from fliperclass.signal.sampling import grid_places
 from fliperclass.signal.sinusoid import highest_bin, improve, refine, subtract
@@ -93,6 +94,7 @@ def prewhiten(
     residual, series = flux_ppm - flux_ppm.mean(), np.zeros(size, np.float32)
     terms, count = np.zeros((most, 3)), 0
     resolution_bins = 1 / (min(span_d, 1.5 * len(time_d) * step_d) * step_per_day)
+    aliased = not strays and may_have_regular_gaps(places, step_d) and has_regular_gaps(places, step_d, size)
 
     def spectrum() -> tuple[Floats, Floats]:
         if without_trend:
@@ -101,7 +103,10 @@ def prewhiten(
                 if mean_square(residual) >= _SETTLED * variance:
                     break
                 _refit(time_d, residual, origin_d, terms[:count], _SETTLED)
-        place(places, residual, series)
+        if aliased:  # red noise would leave peaks at the frequencies of the gaps
+            series[: int(places[-1]) + 1] = unaliased_series(places, residual, step_d)
+        else:
+            place(places, residual, series)
         power = power_of(fft.rfft(series)[: size // (2 * finer) + 1], (2 / len(time_d)) ** 2)
         return power, noise_power(power, resolution_bins)
 
