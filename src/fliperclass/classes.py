@@ -23,8 +23,8 @@ CLASSES = {
     "lpv": StarClass("Long-period variable", "#5F2500", "cool giant that varies over weeks or more"),
     "eclipsing": StarClass("Eclipsing binary", "#C57BBA", "detached, contact or ellipsoidal binary"),
     "rotation": StarClass("Rotation", "#4A6227", "spots carried round by rotation"),
-    "quiet": StarClass("Quiet", "#A5A5A5", "nothing shows beyond noise and the instrument's slow residuals"),
-    "unknown": StarClass("Unknown", "#222222", "like nothing in training, or ruled by instrumental faults"),
+    "quiet": StarClass("Quiet", "#A5A5A5", "nothing shows beyond noise and systematics"),
+    "unknown": StarClass("Unknown", "#222222", "a variable of no class, or data that cannot tell"),
 }
 
 PAPER_CLASSES = tuple(CLASSES)[:10]

@@ -22,9 +22,19 @@ from fliperclass.units import Floats
 class FliperFeatures(TransformerMixin, BaseEstimator):
     """Turn a sequence of stars into the paper's inputs: log10 of the four FliPer values and of Teff.
 
-    Each star is a path or an object that `fliperclass.classify` takes, or a list of its sectors' files. Teff
-    comes from `catalog` (a file or table), else from the curve, and is NaN where unknown. With `use_teff=False`
-    its column is left out. A star that cannot be measured raises InputError, since every star must give a row.
+    Each star is a path or an object that `fliperclass.classify` takes, or a list of its sectors' files. A star that
+    cannot be measured raises InputError, since every star must give a row.
+
+    Parameters
+    ----------
+    catalog : path or table, optional
+        Gives Teff in K. Without it, Teff comes from the curve, and is NaN where unknown.
+    use_teff : bool
+        Whether Teff has a column.
+
+    Examples
+    --------
+    >>> matrix = FliperFeatures(catalog="tic.csv").transform(paths)  # doctest: +SKIP
     """
 
     def __init__(self, catalog: Any = None, use_teff: bool = True) -> None:
@@ -36,7 +46,7 @@ class FliperFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Sequence[Any]) -> Floats:
         if isinstance(X, str | PathLike) or getattr(X, "ndim", 1) != 1:
-            raise UsageError("FliperFeatures takes a flat sequence of light curves or paths, one entry a star")
+            raise UsageError("FliperFeatures takes a flat sequence of light curves or paths, one entry per star")
         catalog = None if self.catalog is None else Catalog.read(self.catalog)
         values = np.array([_measure(star, k, catalog) for k, star in enumerate(X)], float).reshape(-1, TEFF + 1)
         rows = inputs_of(values[:, :TEFF], values[:, TEFF], np.empty((len(values), 0)))
@@ -58,6 +68,15 @@ class FliperClassifier(ClassifierMixin, BaseEstimator):
 
     A row whose fifth column, Teff, is NaN goes to a second forest that was grown without that column.
     After `fit`, `forest_` and `forest_without_teff_` are scikit-learn forests, which predict indices into `classes_`.
+
+    Parameters
+    ----------
+    n_estimators, random_state, n_jobs
+        As in scikit-learn's `RandomForestClassifier`.
+
+    Examples
+    --------
+    >>> cross_val_score(make_pipeline(FliperFeatures(), FliperClassifier()), paths, labels)  # doctest: +SKIP
     """
 
     def __init__(self, n_estimators: int = N_TREES, random_state: Any = 0, n_jobs: int | None = None) -> None:

@@ -13,6 +13,18 @@ class Spectrum:
     """One-sided PSD in ppm²/µHz: white noise of σ ppm at a cadence of Δt Ms has the level 2σ²Δt.
 
     Bin k lies at k * step_uhz, from zero to the Nyquist frequency. Bin 0 holds no power.
+
+    Attributes
+    ----------
+    psd, frequency_uhz : ndarray
+        The power density in ppm²/µHz, and its frequencies in µHz.
+    cadence_s, span_d, duty : float
+        The cadence in seconds, the span in days, and the share of that span that was observed.
+
+    Examples
+    --------
+    >>> spectrum = fliperclass.power_spectrum("star_lc.fits")  # doctest: +SKIP
+    >>> plt.loglog(spectrum.frequency_uhz[1:], spectrum.psd[1:])  # doctest: +SKIP
     """
 
     psd: Floats

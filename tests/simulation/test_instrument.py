@@ -80,17 +80,23 @@ def test_the_three_levels_show_one_star():
     clean, noisy, faulty = (observe(star, Observation(level=level), rng()) for level in ("clean", "noisy", "sysnoisy"))
     white = noisy.curve.flux_ppm - clean.curve.flux_ppm
     assert white.std() == pytest.approx(noisy.noise_ppm, rel=0.06)
-    faults = faulty.curve.flux_ppm - noisy.curve.flux_ppm
-    assert faults.std() > 10
-    assert np.ptp(faults - faulty.parts["systematics"]) < 1e-6
+    systematics = faulty.curve.flux_ppm - noisy.curve.flux_ppm
+    assert systematics.std() > 10
+    assert np.ptp(systematics - faulty.parts["systematics"]) < 1e-6
 
 
 def test_uncorrected_products_drift_more_than_pdcsap():
-    def faults(product):
+    def systematics(product):
         how = Observation(level="sysnoisy", product=product)
         return np.median([observe(CONSTANT, how, rng(seed)).parts["systematics"].std() for seed in range(30)])
 
-    assert 0.2 * Observation().noise_ppm < faults("spoc") < Observation().noise_ppm < faults("qlp") < faults("tglc")
+    assert (
+        0.2 * Observation().noise_ppm
+        < systematics("spoc")
+        < Observation().noise_ppm
+        < systematics("qlp")
+        < systematics("tglc")
+    )
 
 
 def test_overcorrection_takes_a_slow_variation_from_pdcsap_and_leaves_it_in_sap():

@@ -3,7 +3,7 @@
 import os
 import re
 
-from fliperclass.star_ids import PREFIXES, canonical_id, is_mission_id  # noqa: F401
+from fliperclass.star_ids import PREFIXES
 
 _IN_NAME = re.compile(
     rf"(?:tess\d{{13}}-s\d{{4}}-(?=\d{{16}})|tess_phot_|qlp_tess_ffi_s\d{{4}}-|^tess(?=\d{{1,11}}-s\d)"

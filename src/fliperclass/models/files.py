@@ -48,7 +48,22 @@ def model_path(model: str | os.PathLike[str]) -> Path:
 
 
 def load_model(model: ModelLike = DEFAULT_MODEL) -> Model:
-    """A shipped model by name, or a model file. Raises UsageError, naming the file and the cause."""
+    """Load a shipped model by name, or a model file. No code from the file is run.
+
+    Parameters
+    ----------
+    model : str or path
+        "survey", "paper", "paper-kepler", or a file that `train` or `save_model` wrote.
+
+    Raises
+    ------
+    UsageError
+        If the file is missing, damaged or from a later release. The message names the file and the cause.
+
+    Examples
+    --------
+    >>> fliperclass.load_model("mine.npz").description.classes  # doctest: +SKIP
+    """
     if isinstance(model, Model):
         return model
     if isinstance(model, str) and model in SHIPPED_MODELS:
@@ -57,7 +72,19 @@ def load_model(model: ModelLike = DEFAULT_MODEL) -> Model:
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model file, whole or not at all. One model always gives the same bytes."""
+    """Write a model file, whole or not at all. One model always gives the same bytes.
+
+    Parameters
+    ----------
+    model : Model
+        As `train` or `load_model` returns it.
+    path : path
+        The file to write. It may replace an earlier model, and nothing else.
+
+    Examples
+    --------
+    >>> fliperclass.save_model(fliperclass.train("curves/", "labels.csv"), "mine.npz")  # doctest: +SKIP
+    """
     header = {"format": FORMAT, "method": model.method, **asdict(model.description)}
     # Members are not compressed: inflating them would take several times as long as the rest of loading.
     with replacing(path, MODEL_FILE) as draft, zipfile.ZipFile(draft, "w") as archive:

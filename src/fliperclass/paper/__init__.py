@@ -34,7 +34,22 @@ def reproduce(
 ) -> dict[str, Any]:
     """Run the paper's experiments, write their tables and figures into a folder, and return the numbers.
 
-    `stars` is the folder of real labelled stars; without it, only the simulated part runs. `say` is told each step.
+    Parameters
+    ----------
+    output : path
+        The folder to write into.
+    stars : path, optional
+        The folder of real labelled stars. Without it, only the simulated part runs.
+    seed : int
+        Fixes the simulated stars, the splits and the forests.
+    jobs : int, optional
+        Processes to use; by default, one per core.
+    say : callable, optional
+        Is given a line of text as each step begins.
+
+    Examples
+    --------
+    >>> fliperclass.reproduce("paper/")["simulated"]["noisy"]["held_out"]["accuracy"]  # doctest: +SKIP
     """
     folder = Path(output)
     _prepare(folder)

@@ -43,9 +43,24 @@ def simulate(
 ) -> pd.DataFrame:
     """Write one FITS light curve per star, and `labels.csv`, to a new or empty folder. Returns the labels.
 
-    The stars take the `classes` in turn; by default, all thirteen. `noise` is `clean` (the star alone), `noisy` (with
-    white noise) or `sysnoisy` (with systematics too). Without `tmag`, each star has a magnitude typical of its class.
     A star depends on its class, its number and the seed alone, so one seed gives the same stars in any observation.
+
+    Parameters
+    ----------
+    output : path
+        The folder to write into.
+    stars : int
+        How many stars. They take the `classes` in turn; by default, all thirteen.
+    noise : {"clean", "noisy", "sysnoisy"}
+        The star alone, with white noise, or with systematics too.
+    cadence_s, days : float
+        The cadence in seconds, and the span in days.
+    tmag : float, optional
+        One TESS magnitude for all stars. By default, each has one that is typical of its class.
+
+    Examples
+    --------
+    >>> labels = fliperclass.simulate("sky/", stars=260, noise="sysnoisy")  # doctest: +SKIP
     """
     labels = [classes] if isinstance(classes, str) else list(classes or LABELS)
     for label in labels:

@@ -24,7 +24,7 @@ from fliperclass.cli.options import jobs_option, seed_option
     "--noise",
     type=click.Choice(["clean", "noisy", "sysnoisy"], case_sensitive=False),
     default="noisy",
-    help="The star alone, with white noise, or with the faults of TESS too.",
+    help="The star alone, with white noise, or with the systematics of TESS too.",
 )
 @click.option("--cadence", "cadence_s", default=1800.0, metavar="SECONDS", help="TESS has 20, 120, 200, 600 and 1800.")
 @click.option("--days", default=27.4, metavar="DAYS", help="The length of each curve.")

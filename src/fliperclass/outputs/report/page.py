@@ -10,13 +10,13 @@ from bokeh.util.paths import static_path
 from jinja2 import Environment
 
 from fliperclass.classes import CLASSES
-from fliperclass.inputs.ids import PREFIXES
 from fliperclass.outputs.plots.style import Look, looks
 from fliperclass.outputs.report.charts import charts
 from fliperclass.outputs.report.folder import BUILD_SCRIPT, FILES, PAGE, Draft, digest
 from fliperclass.outputs.report.overview import Overview
 from fliperclass.outputs.report.selection import model_classes
 from fliperclass.outputs.report.stars import FIXED, key_suffixes, page_columns
+from fliperclass.star_ids import PREFIXES
 from fliperclass.units import Integers
 from fliperclass.version import __version__
 

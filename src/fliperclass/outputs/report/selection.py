@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fliperclass.errors import UsageError
-from fliperclass.inputs.ids import PREFIXES, canonical_id
 from fliperclass.results.columns import classes_in
+from fliperclass.star_ids import PREFIXES, canonical_id
 from fliperclass.units import Integers
 
 ORDERS = {"uncertain": "least certain", "confident": "most certain", "random": "randomly drawn"}

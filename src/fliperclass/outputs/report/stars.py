@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from fliperclass.inputs.ids import file_name, is_mission_id
+from fliperclass.inputs.ids import file_name
 from fliperclass.results import files_of
 from fliperclass.results.columns import Column, column_named
+from fliperclass.star_ids import is_mission_id
 
 FIXED = ("star_id", "class_name", "probability", "verdict")  # the table always begins with these
 SHOWN = ("teff", "numax", "dnu", "evolutionary_state", "mass", "radius", "period", "flags")  # until others are chosen

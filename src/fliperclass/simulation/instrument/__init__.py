@@ -1,1 +1,1 @@
-"""TESS, apart from the stars: when it looks, its noise and its faults."""
+"""TESS, apart from the stars: when it looks, its noise and its systematics."""

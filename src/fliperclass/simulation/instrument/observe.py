@@ -6,7 +6,7 @@ from numpy.random import Generator
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
 from fliperclass.simulation.instrument.observation import Observation, Observed
-from fliperclass.simulation.instrument.systematics import FAULTS, SAP, misfit, overcorrection, systematics
+from fliperclass.simulation.instrument.systematics import SAP, SIZES, misfit, overcorrection, systematics
 from fliperclass.simulation.instrument.window import window
 from fliperclass.simulation.signals import Grid
 from fliperclass.simulation.stars.star import SimulatedStar
@@ -22,13 +22,13 @@ def observe(star: SimulatedStar, observation: Observation, rng: Generator) -> Ob
 
 
 def record(time_d: Floats, parts: dict[str, Floats], how: Observation, meta: Metadata, rng: Generator) -> Observed:
-    """Dilute a star's signals, and add the noise and faults of the observation's level."""
+    """Dilute a star's signals, and add the noise and systematics of the observation's level."""
     parts = {name: part * (1 - how.dilution) for name, part in parts.items()}
     star = sum(parts.values(), np.zeros(len(time_d)))
     noise_ppm = how.noise_ppm
     flux, raw = star + noise_ppm * rng.standard_normal(len(time_d)), None
     if how.level == "sysnoisy":
-        parts["systematics"] = systematics(time_d, how.cadence_s, noise_ppm, FAULTS[how.product], rng)
+        parts["systematics"] = systematics(time_d, how.cadence_s, noise_ppm, SIZES[how.product], rng)
         flux += parts["systematics"]
         if how.product == "spoc":
             raw = centred(flux + systematics(time_d, how.cadence_s, noise_ppm, SAP, rng))

@@ -12,7 +12,7 @@ from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.simulation.instrument.observation import Observation, Observed
 from fliperclass.simulation.instrument.observe import record
-from fliperclass.simulation.instrument.systematics import FAULTS, systematics
+from fliperclass.simulation.instrument.systematics import SIZES, systematics
 from fliperclass.simulation.instrument.window import window
 from fliperclass.simulation.signals import Grid
 from fliperclass.simulation.signals.grid import sample_table
@@ -96,10 +96,10 @@ def as_seen_by_tess(curve: LightCurve, observation: Observation, rng: Generator)
 
 
 def add_systematics(curve: LightCurve, rng: Generator, product: str = "spoc", strength: float = 1.0) -> Observed:
-    """Add a product's faults to a real TESS curve, at the size that goes with the curve's own noise."""
+    """Add a product's systematics to a real TESS curve, at the size that goes with the curve's own noise."""
     noise_ppm = white_noise_ppm(curve.flux_ppm)
     cadence_s = float(np.median(np.diff(curve.time_d))) * SECONDS_PER_DAY
-    faults = strength * systematics(curve.time_d, cadence_s, noise_ppm, FAULTS[product], rng)
-    raw = curve.raw_ppm + faults if curve.raw_ppm is not None and product == "spoc" else None
-    spoilt = LightCurve.from_ppm(curve.time_d, curve.flux_ppm + faults, replace(curve.meta), raw, curve.error_ppm)
-    return Observed(spoilt, {"real": curve.flux_ppm, "systematics": faults}, noise_ppm)
+    added = strength * systematics(curve.time_d, cadence_s, noise_ppm, SIZES[product], rng)
+    raw = curve.raw_ppm + added if curve.raw_ppm is not None and product == "spoc" else None
+    spoilt = LightCurve.from_ppm(curve.time_d, curve.flux_ppm + added, replace(curve.meta), raw, curve.error_ppm)
+    return Observed(spoilt, {"real": curve.flux_ppm, "systematics": added}, noise_ppm)

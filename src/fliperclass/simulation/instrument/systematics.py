@@ -1,4 +1,4 @@
-"""The faults of TESS light curves, at the sizes that quiet stars show in each product."""
+"""The systematics of TESS light curves, at the sizes that quiet stars show in each product."""
 
 import math
 from itertools import pairwise
@@ -13,11 +13,11 @@ from fliperclass.simulation.instrument.observation import SECTOR_D
 from fliperclass.simulation.signals import Grid, Harvey, RedNoise
 from fliperclass.units import Floats
 
-SLOW_CADENCE_S = 1800.0  # smooth faults are made on this grid, whatever the curve's own
+SLOW_CADENCE_S = 1800.0  # smooth systematics are made on this grid, whatever the curve's own
 LONG_GAP_D = 0.5
 
 
-class Faults(NamedTuple):
+class Sizes(NamedTuple):
     """Sizes are medians, in units of the star's half-hour noise; each pair is a chance and a size."""
 
     red: float
@@ -29,14 +29,14 @@ class Faults(NamedTuple):
     bad_pointing: float  # the chance that a spell of it is not flagged
 
 
-FAULTS = {
-    "spoc": Faults(0.35, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
-    "qlp": Faults(0.5, 500, 1.2, (0.7, 3.0), (0.3, 1.2), (0.5, 1.2), 0.05),
-    "tglc": Faults(0.5, 1500, 1.5, (0.7, 3.0), (0.3, 1.2), (0.4, 1.2), 0.05),
+SIZES = {
+    "spoc": Sizes(0.35, 0, 0, (0.35, 0.9), (0.12, 0.6), (0.25, 0.4), 0.03),
+    "qlp": Sizes(0.5, 500, 1.2, (0.7, 3.0), (0.3, 1.2), (0.5, 1.2), 0.05),
+    "tglc": Sizes(0.5, 1500, 1.5, (0.7, 3.0), (0.3, 1.2), (0.4, 1.2), 0.05),
 }
-SAP = FAULTS["qlp"]._replace(red=0.2, earthshine=(0.1, 0.6), bad_pointing=0)  # what PDCSAP has taken out of SAP flux
+SAP = SIZES["qlp"]._replace(red=0.2, earthshine=(0.1, 0.6), bad_pointing=0)  # what PDCSAP has taken out of SAP flux
 
-MISFIT = Faults(0.25, 0, 0.6, (0.5, 1.2), (0, 0), (0.2, 0.4), 0)  # in units of what the fit has added
+MISFIT = Sizes(0.25, 0, 0.6, (0.5, 1.2), (0, 0), (0.2, 0.4), 0)  # in units of what the fit has added
 
 
 def sectors(time_d: Floats) -> list[slice]:
@@ -68,18 +68,18 @@ def red_noise(grid: Grid, rms_ppm: float, rng: Generator) -> Floats:
     return RedNoise([slow, Harvey(rms_ppm * log_normal(rng, 0.3, 0.2), 14, False)]).render(grid, rng)
 
 
-def scattered_light(time_d: Floats, first: float, last: float, unit: float, faults: Faults, rng: Generator) -> Floats:
+def scattered_light(time_d: Floats, first: float, last: float, unit: float, sizes: Sizes, rng: Generator) -> Floats:
     """Ramps at the ends of one stretch, from heat and a rising background, and the daily turning of the Earth."""
     flux = np.zeros(len(time_d))
     for distance in (time_d - first, last - time_d):
-        if rng.random() < faults.ramps[0]:
-            height = unit * log_normal(rng, faults.ramps[1], 0.45) * math.copysign(1, rng.normal())
+        if rng.random() < sizes.ramps[0]:
+            height = unit * log_normal(rng, sizes.ramps[1], 0.45) * math.copysign(1, rng.normal())
             flux += height * np.exp(-np.maximum(distance, 0) / log_uniform(rng, 0.08, 1.2))
-    if rng.random() < faults.earthshine[0]:
+    if rng.random() < sizes.earthshine[0]:
         turn = 2 * np.pi * (time_d * rng.normal(1, 0.02) + rng.random())
         daily = np.cos(turn) + rng.uniform(0, 0.7) * np.cos(2 * turn + rng.uniform(0, 6.3))
         nearness = np.exp(-np.abs(time_d - (last if rng.random() < 0.7 else first)) / log_uniform(rng, 1, 5))
-        flux += unit * log_normal(rng, faults.earthshine[1], 0.4) * daily * nearness
+        flux += unit * log_normal(rng, sizes.earthshine[1], 0.4) * daily * nearness
     return flux
 
 
@@ -90,30 +90,30 @@ def momentum_dumps(since_d: Floats, interval_d: float, height: float, rng: Gener
     return heights[count.astype(np.int64)] * (phase ** log_uniform(rng, 1, 6) - 0.3)
 
 
-def smooth_faults(time_d: Floats, unit: float, faults: Faults, rng: Generator) -> Floats:
+def smooth_systematics(time_d: Floats, unit: float, sizes: Sizes, rng: Generator) -> Floats:
     grid = Grid(int(time_d[-1] * 86400 / SLOW_CADENCE_S) + 2, SLOW_CADENCE_S)
     slow_time = grid.time_d
-    flux = red_noise(grid, unit * log_normal(rng, faults.red, 0.25), rng)
-    drift = math.hypot(faults.drift_ppm, faults.drift * unit) * log_normal(rng, 1, 0.4)
+    flux = red_noise(grid, unit * log_normal(rng, sizes.red, 0.25), rng)
+    drift = math.hypot(sizes.drift_ppm, sizes.drift * unit) * log_normal(rng, 1, 0.4)
     if drift:
         flux += RedNoise([Harvey(drift, log_uniform(rng, 0.3, 1.5))]).render(grid, rng)
-    dump = unit * log_normal(rng, faults.dumps[1], 0.4) * (rng.random() < faults.dumps[0])
+    dump = unit * log_normal(rng, sizes.dumps[1], 0.4) * (rng.random() < sizes.dumps[0])
     dump, interval_d = math.copysign(dump, rng.normal(-0.5)), rng.uniform(2.5, 6.9)
     for first, last in stretches(time_d):
         inside = slice(int(first / grid.step_d), int(last / grid.step_d) + 2)
         since = slow_time[inside] - first
-        flux[inside] += scattered_light(slow_time[inside], first, last, unit, faults, rng)
+        flux[inside] += scattered_light(slow_time[inside], first, last, unit, sizes, rng)
         flux[inside] += drift * (rng.normal(0, 0.6) + rng.normal(0, 0.15) * (since - since[-1] / 2))
         if dump:
             flux[inside] += momentum_dumps(since, interval_d, dump, rng)
     flux = np.interp(time_d, slow_time, flux)
     # In PDCSAP flux the residuals peak at a few days, since the correction takes out what is slower.
-    if not faults.drift and rng.random() < 0.85:
+    if not sizes.drift and rng.random() < 0.85:
         flux -= slow_part(time_d, flux, log_uniform(rng, 0.8, 3))
     return flux
 
 
-def sudden_faults(time_d: Floats, noise_ppm: float, unit: float, faults: Faults, rng: Generator) -> Floats:
+def sudden_systematics(time_d: Floats, noise_ppm: float, unit: float, sizes: Sizes, rng: Generator) -> Floats:
     """Outliers, the photon noise of scattered light, passing asteroids, and light spilt by bad pointing."""
     flux = np.zeros(len(time_d))
     count = rng.poisson(len(time_d) * log_normal(rng, 3e-4, 0.5, high=0.01))
@@ -127,7 +127,7 @@ def sudden_faults(time_d: Floats, noise_ppm: float, unit: float, faults: Faults,
     if rng.random() < 0.05:  # one in the background aperture makes a dip
         passage = (time_d - rng.uniform(0, time_d[-1])) / log_uniform(rng, 0.03, 0.2)
         flux += unit * rng.normal(2, 5) * np.exp(-np.minimum(passage**2, 50))
-    if rng.random() < faults.bad_pointing:
+    if rng.random() < sizes.bad_pointing:
         start = rng.uniform(0, time_d[-1])
         spell = slice(*np.searchsorted(time_d, [start, start + rng.uniform(0.3, 2.2)]))
         wobble = np.interp(time_d[spell], start + np.arange(110) / 48, rng.standard_normal(110))
@@ -136,13 +136,15 @@ def sudden_faults(time_d: Floats, noise_ppm: float, unit: float, faults: Faults,
     return flux
 
 
-def systematics(time_d: Floats, cadence_s: float, noise_ppm: float, faults: Faults, rng: Generator) -> Floats:
-    """Each sector has faults of its own. Most scale with the noise, since both are the background's doing."""
+def systematics(time_d: Floats, cadence_s: float, noise_ppm: float, sizes: Sizes, rng: Generator) -> Floats:
+    """Each sector has systematics of its own. Most scale with the noise, since both are the background's doing."""
     unit = math.hypot(noise_ppm * math.sqrt(cadence_s / SLOW_CADENCE_S), 30)
     flux = np.empty(len(time_d))
     for sector in sectors(time_d):
         since = time_d[sector] - time_d[sector.start]
-        flux[sector] = smooth_faults(since, unit, faults, rng) + sudden_faults(since, noise_ppm, unit, faults, rng)
+        flux[sector] = smooth_systematics(since, unit, sizes, rng) + sudden_systematics(
+            since, noise_ppm, unit, sizes, rng
+        )
     return flux
 
 
@@ -152,12 +154,12 @@ def misfit(time_d: Floats, star_ppm: Floats, rng: Generator) -> Floats:
     for sector in sectors(time_d):
         since = time_d[sector] - time_d[sector.start]
         size = star_ppm[sector].std() * log_normal(rng, 0.028, 0.55, high=0.5)
-        flux[sector] = smooth_faults(since, size, MISFIT, rng)
+        flux[sector] = smooth_systematics(since, size, MISFIT, rng)
     return flux
 
 
 def overcorrection(time_d: Floats, star_ppm: Floats, rng: Generator) -> Floats:
-    """The slow part of a star's own signal, negated: PDCSAP often mistakes it for a fault."""
+    """The slow part of a star's own signal, negated: PDCSAP often mistakes it for a trend."""
     flux = np.empty(len(time_d))
     for sector in sectors(time_d):
         time, star = time_d[sector] - time_d[sector].mean(), star_ppm[sector]

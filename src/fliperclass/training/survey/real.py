@@ -99,7 +99,7 @@ def _as_labelled(star: RealStar) -> Chances:
 
 
 def _other_quiet_star(curve: LightCurve, rng: Generator) -> LightCurve:
-    """Noise and faults come in any size, and with either sign."""
+    """Noise and systematics come in any size, and with either sign."""
     size = log_uniform(rng, 0.5, 3) * rng.choice([1, 1, -1])
     return LightCurve.from_ppm(curve.time_d, size * curve.flux_ppm, curve.meta, None, abs(size) * curve.error_ppm)
 
@@ -107,7 +107,7 @@ def _other_quiet_star(curve: LightCurve, rng: Generator) -> LightCurve:
 def _conditions(curve: LightCurve, tess: bool, rng: Generator) -> Observation:
     cadence_s = choose(rng, {1800.0: 50, 600.0: 20, 200.0: 10, 120.0: 20})
     how = draw_observation(rng, cadence_s=cadence_s, days=45.0, tmag=rng.triangular(5, 9.5, 14))
-    if tess:  # it has gaps and faults already
+    if tess:  # it has gaps and systematics already
         return replace(how, level="noisy", gaps=False, tmag=how.tmag - 1)
     return how if rng.random() < 0.65 else replace(how, level="noisy", gaps=rng.random() < 0.5)
 
@@ -118,7 +118,7 @@ def _every_cadence(curve: LightCurve) -> Observation:
 
 
 def _hosted(host: LightCurve, guest: Observed) -> Observed:
-    """A simulated star with the noise, gaps and faults of a real quiet one."""
+    """A simulated star with the noise, gaps and systematics of a real quiet one."""
     places = grid_places(host.time_d, cadence_d(host.time_d))[0].astype(np.int64)
     flux_ppm = host.flux_ppm + guest.curve.flux_ppm[places]
     parts = {name: part[places] for name, part in guest.parts.items()}

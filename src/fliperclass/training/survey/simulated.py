@@ -40,8 +40,8 @@ VARIABLES = {label: share for label, share in SHARES.items() if label not in ("q
 _BARE_HOST_WEIGHT = 2.0
 _CADENCES_S = {1800.0: 44, 600.0: 17, 200.0: 10, 120.0: 25, 60.0: 1, 20.0: 1, 1200.0: 1, 3600.0: 1}
 _FAST_CADENCES_S = {1800.0: 10, 600.0: 10, 200.0: 20, 120.0: 55, 20.0: 5}
-_KINDS_OF_DATA = {"tess": 68, "faultless": 14, "kepler": 12, "any noise": 5, "clean": 1}
-_KINDS_OF_QUIET_DATA = {"tess": 70, "faultless": 6, "kepler": 4, "any noise": 20}
+_KINDS_OF_DATA = {"tess": 68, "no systematics": 14, "kepler": 12, "any noise": 5, "clean": 1}
+_KINDS_OF_QUIET_DATA = {"tess": 70, "no systematics": 6, "kepler": 4, "any noise": 20}
 _SHORTEST_CEPHEID_D = 0.7
 
 
@@ -85,7 +85,7 @@ def outsider_sample(hosts: Sequence[Host], rng: Generator) -> Augmented:
 
 
 def wide_binary_sample(rng: Generator) -> Augmented:
-    """Catalogues hold too few binaries that eclipse only once or twice in a sector to tell them from faults."""
+    """Catalogues hold too few binaries that eclipse only once or twice in a sector to tell them from systematics."""
     while (star := draw_star("eclipsing", rng, "detached")).period_d < 10:
         pass
     if rng.random() < 0.5:
@@ -143,11 +143,13 @@ def conditions(star: SimulatedStar, rng: Generator) -> Observation:
         fixed["tmag"] = star.tmag
     how = draw_observation(rng, **fixed)
     match choose(rng, _KINDS_OF_QUIET_DATA if star.label == "quiet" else _KINDS_OF_DATA):
-        case "faultless":
+        case "no systematics":
             return replace(how, level="noisy", gaps=rng.random() < 0.6)
         case "kepler":
             kepler: dict[str, Any] = {"cadence_s": KEPLER_LONG_CADENCE_S, "product": "spoc", "overcorrected": False}
-            level = "sysnoisy" if how.tmag > 9 and rng.random() < 0.5 else "noisy"  # its bright stars have few faults
+            level = (
+                "sysnoisy" if how.tmag > 9 and rng.random() < 0.5 else "noisy"
+            )  # its bright stars have few systematics
             noise_factor = log_uniform(rng, 0.15, 1)
             return replace(how, **kepler, level=level, noise_factor=noise_factor, gaps=False)
         case "any noise":
