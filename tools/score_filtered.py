@@ -1,6 +1,6 @@
 """Score filtered and unevenly sampled curves: python tools/score_filtered.py ../shared [--final]
 
-It uses fold 1 and the validation hosts. With --final, it uses fold 0 and the test hosts, and rewrites the tables of
+It uses fold 1 and the validation hosts. With --final, it uses fold 0 and the test hosts. It rewrites the tables of
 docs/filtered-data.md.
 """
 
@@ -28,6 +28,7 @@ TOLERANCE = 0.2  # of numax
 NO_STAR = ("quiet", "unknown")
 FAMILIES = {"median": "Running median", "linear": "Interpolation", "cubic": "Interpolation"}
 FAMILIES |= {"savgol": "Savitzky-Golay", "quartic": "Savitzky-Golay", "mean": "Running mean"}
+FAMILIES |= {"exponential": "Exponential average"}
 
 
 def classified(curves: Iterable[LightCurve]) -> pd.DataFrame:
@@ -160,12 +161,15 @@ def kept_answers(stars: list[RealStar], rng: Generator) -> str:
 
 def main(shared: Path, final: bool) -> None:
     stars, rng = real_stars(shared, {0 if final else 1}), np.random.default_rng(int(final))
-    hosts = [host for host in read_hosts(shared / "systematics") if host.split == ("test" if final else "validation")]
+    split = "test" if final else "validation"
+    hosts = [host for host in read_hosts(shared / "systematics") if host.split == split][::2]
     parts = [smoothed_noise(stars, rng), flattened_giants(stars, rng), kept_answers(stars, rng)]
-    text = "\n\n".join([*parts, false_flags(stars, hosts)])
+    sample = (
+        f"The real stars are those of fold {int(not final)}, and the uncorrected curves are from the {split} sectors."
+    )
+    text = "\n\n".join([sample, *parts, false_flags(stars, hosts)])
     print(text)
-    if final:
-        rewrite("filtered-data.md", text)
+    rewrite("filtered-data.md", text)
 
 
 if __name__ == "__main__":

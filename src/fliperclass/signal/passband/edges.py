@@ -16,7 +16,7 @@ HIDDEN = (48, 32)
 # Output 0 is "no filter". The others are edges, half an octave apart: up from LOWEST_UHZ, or down from Nyquist.
 OUTPUTS = 22
 LOWEST_UHZ = 2.0  # corrections by the archives reach about this far, and take little from a sector
-_SURE = 0.9
+_SURE_OF_HIGH_PASS, _SURE_OF_SMOOTHING = 0.9, 0.8  # smoothing that is missed turns noise into a star
 
 _NO_CURVE = np.empty(0)
 
@@ -51,13 +51,13 @@ def _edges(
     psd: Floats, step_uhz: float, cadence_s: float, duty: float, flux: Floats, for_slow: Singles, for_fast: Singles
 ) -> tuple[float, float]:
     slow, fast = filter_features(psd, step_uhz, cadence_s, duty, flux)
-    up, down = _octaves(slow, for_slow), _octaves(fast, for_fast)
+    up, down = _octaves(slow, for_slow, _SURE_OF_HIGH_PASS), _octaves(fast, for_fast, _SURE_OF_SMOOTHING)
     return LOWEST_UHZ * 2**up if up >= 0 else 0.0, 0.5e6 / cadence_s / 2**down if down >= 0 else np.inf
 
 
 @inner
-def _octaves(values: Singles, weights: Singles) -> float:
-    """The mean place of the edge, or -1 unless there surely is one. Each neuron's weights end with its bias."""
+def _octaves(values: Singles, weights: Singles, sure: float) -> float:
+    """The mean place of the edge, or -1 unless it is `sure` enough. Each neuron's weights end with its bias."""
     for neurons in (HIDDEN[0], HIDDEN[1], OUTPUTS):
         inputs, values = values, np.empty(neurons, np.float32)
         for neuron in range(neurons):
@@ -72,4 +72,4 @@ def _octaves(values: Singles, weights: Singles) -> float:
         ratio = np.exp(min(np.float64(values[output] - values[0]), 600.0))
         odds += ratio
         moment += ratio * (output - 1)
-    return 0.5 * moment / odds if odds > _SURE / (1 - _SURE) else -1.0
+    return 0.5 * moment / odds if odds > sure / (1 - sure) else -1.0
