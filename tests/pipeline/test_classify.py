@@ -258,7 +258,7 @@ def test_a_row_can_be_made_again_from_the_table_alone(classify, star, tmp_path):
     assert row["peak_amplitude"] == pytest.approx(6000, rel=0.01)
     for found in (next(pipeline.inspect(path, **given)), pipeline.reinspect(row)):
         pd.testing.assert_series_equal(pd.Series(found.row).drop("model_file"), pd.Series(row).drop("model_file"))
-        assert len(found.data) == len(found.segments) == len(found.features) == 1
+        assert len(found.analysis.data) == len(found.analysis.segments) == len(found.analysis.features) == 1
     path.unlink()
     assert "a.fits" in pipeline.reinspect(row).row["message"]
 
