@@ -80,6 +80,6 @@ def unaliased_series(places: Floats, flux: Floats, step_d: float) -> Floats:
     """The flux on its grid, in whose FFT each signal is as high as the points make it, and has no aliases."""
     length = int(places[-1]) + 1
     residual, filled = without_aliases(places, flux, step_d, fft.next_fast_len(length + 1, real=True))
-    series = filled[:length] * np.sqrt(len(flux) / max(np.count_nonzero(filled), 1))
+    series = filled[:length] * np.sqrt(len(flux) / max(int(np.count_nonzero(filled)), 1))
     series[places.astype(np.int64)] += residual
     return series
