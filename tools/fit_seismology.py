@@ -1,4 +1,4 @@
-"""Refit the detector's constants, in seismology/detection/calibration.json. It takes about five minutes of CPU.
+"""Refit the detector's constants, in seismology/detection/calibration.json. It takes about seven minutes of CPU.
 
     python tools/fit_seismology.py SHARED_FOLDER [FOLD_TO_LEAVE_OUT]
 

@@ -30,7 +30,7 @@ IMPOSTORS |= dict.fromkeys(("beta_cephei", "roap", "sdbv", "rr_lyrae", "cepheid"
 # How many simulated stars of each kind are seen for one sector, for several, and as one spectrum of 3 to 50 sectors.
 SIMULATED = {"oscillations": (5000, 600, 250), "granulation": (5000, 1200, 250), "other": (11000, 600, 250)}
 LENGTHS = ("one sector", "2 to 13 sectors", "one long spectrum")
-KEPLER = {"short cadence": (1100, 700, 200), "four years": (350, 150, 0)}  # how many of each of the same kinds
+KEPLER = {"with eclipses": (350, 150, 50), "short cadence": (1100, 700, 200), "four years": (350, 150, 0)}  # likewise
 
 # How often each treatment is applied to a real oscillator, to its copy without modes, and to any other real star.
 COPIES = {
@@ -227,7 +227,9 @@ def kepler_case(star_id: str, kind: str, sample: str) -> Case:
     curve = treatments.with_artefacts(simulation.observe(star, how, rng).curve, rng, peaks=0 if is_long else 5)
     if not is_long and rng.random() < 0.5:
         curve = with_flux(curve, curve.flux_ppm + treatments.tides(curve, rng, log_uniform(rng, 10, 200)))
-    data = signal.segment(curve).spectrum if is_long or rng.random() < 0.4 else curve
+    if has_eclipses := sample == "with eclipses":
+        curve = with_flux(curve, curve.flux_ppm + treatments.eclipses(curve, rng, log_uniform(rng, 300, 3e4)))
+    data = signal.segment(curve).spectrum if is_long or (rng.random() < 0.4 and not has_eclipses) else curve
     numax = nan if kind == "other" else star.numax
     return Case(star_id, fold_of(star_id), sample, kind, numax, segments_of([data]), False)
 

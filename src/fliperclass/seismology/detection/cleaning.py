@@ -9,6 +9,7 @@ from fliperclass import scaling
 from fliperclass.compiled import kernel
 from fliperclass.lightcurve import LightCurve
 from fliperclass.seismology.detection.result import Cleaned, Removed
+from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.signal.dumps import without_dumps
 from fliperclass.signal.joining import transformed
 from fliperclass.signal.lines import without_lines
@@ -44,6 +45,9 @@ LEAKING = 3.0
 LEAKING_SHARE = 0.05  # of the points: holes of this much double the leak
 FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 
+# Above this white noise in one sector, in ppm²/µHz, no envelope past 600 µHz can be seen. Faster data are then averaged.
+NOISY, SLOW_CADENCE_S = 60.0, 605.0
+
 LONGEST_GAP_D = 6.0
 LONGEST_RUN_D = 100.0  # resolves an envelope at 2 µHz
 
@@ -54,8 +58,11 @@ _ORDER_PPM2, _AT_100 = (float(scaling.envelope_height(uhz) * scaling.dnu_from_nu
 _ORDER_EXPONENT = float(np.log(_AT_100 / _ORDER_PPM2) / np.log(100.0))
 
 
-def cleaned(segment: Segment) -> Cleaned:
-    """Mask the eclipses and flares, then take out the systematics and the sinusoids in turn."""
+def cleaned(segment: Segment, segments: int = 1) -> Cleaned:
+    """Mask the eclipses and flares, then take out the systematics and the sinusoids in turn.
+
+    `segments` is the number that the star has in all.
+    """
     whole, curve, bins, (low_uhz, high_uhz) = segment.calm, segment.curve, segment.bins, segment.passband
     if curve is None or bins is None:
         return Cleaned(without_lines(whole), None, None, (ABOVE_HIGH_PASS * low_uhz, BELOW_SMOOTHING * high_uhz))
@@ -63,6 +70,10 @@ def cleaned(segment: Segment) -> Cleaned:
     if whole is not segment.spectrum:
         time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
     masked_share = 1 - len(time_d) / len(curve.time_d)
+    if (points := int(SLOW_CADENCE_S / whole.cadence_s)) > 1 and _is_noisy(whole, segments):
+        slow = LightCurve.from_ppm(*_averaged(time_d, flux_ppm, whole.cadence_s / SECONDS_PER_DAY, points), curve.meta)
+        if len(slow.time_d) > max(0.7 * len(time_d) / points, FEWEST_POINTS):
+            time_d, flux_ppm, whole = slow.time_d, slow.flux_ppm, transformed(slow, points * whole.cadence_s)
     left = _Remainder(time_d, flux_ppm, whole)
     steady, spectrum = left.prewhitened(0.0 if masked_share > BINARY_SHARE else ORDERS)
     removed = Removed(left.sinusoids[0], left.sinusoids[1], masked_share, *_shape(left.rest_ppm, steady))
@@ -74,6 +85,10 @@ def cleaned(segment: Segment) -> Cleaned:
         high_uhz = max(high_uhz, find_passband(spectrum, fast).high_uhz)
     band_uhz = max(ABOVE_HIGH_PASS * low_uhz, ABOVE_CUTOFF * left.cutoff_uhz), BELOW_SMOOTHING * high_uhz
     return Cleaned(spectrum, time_d, steady, band_uhz, removed, fast)
+
+
+def _is_noisy(spectrum: Spectrum, segments: int) -> bool:
+    return median(spectrum.psd[-200:]) > np.log(2) * NOISY * segments**0.5
 
 
 class _Remainder:
@@ -172,6 +187,23 @@ def _outside_events(time_d: Floats, flux: Floats, starts: Integers, events: Floa
                 times[count], fluxes[count] = time_d[i], flux[i]
                 count += 1
     return (times[:count], fluxes[:count]) if 4 * count > len(flux) else (time_d, flux)
+
+
+@kernel
+def _averaged(time_d: Floats, flux: Floats, step_d: float, points: int) -> tuple[Floats, Floats]:
+    """Means of so many points. Those that gaps move off the even grid, or leave half empty, are dropped."""
+    times, means = np.empty(len(flux)), np.empty(len(flux))
+    width_d, origin_d, count, i = points * step_d, time_d[0] - 0.5 * step_d, 0, 0
+    while i < len(flux):
+        middle_d = origin_d + (np.floor((time_d[i] - origin_d) / width_d) + 0.5) * width_d
+        first, offset_d, total = i, time_d[i] - middle_d, flux[i]
+        i += 1
+        while i < len(flux) and time_d[i] < middle_d + 0.5 * width_d:
+            offset_d, total, i = offset_d + time_d[i] - middle_d, total + flux[i], i + 1
+        if 2 * (i - first) > points and abs(offset_d) < 0.11 * width_d * (i - first):
+            times[count], means[count] = middle_d + offset_d / (i - first), total / (i - first)
+            count += 1
+    return times[:count], means[:count]
 
 
 @kernel

@@ -61,12 +61,16 @@ def measure(
     """None where the data show nothing but white noise, red noise and coherent signals."""
     if not shows_excess([segment.calm for segment in segments]):
         return None
-    parts = [cleaned(segment) for segment in segments]
+    parts = [cleaned(segment, len(segments)) for segment in segments]
     if not shows_excess([part.spectrum for part in parts]):
         return None
     found = _measure(parts, relations, numax_range)
-    if len(parts) > 1 and found and found.numax_uhz < JOIN_BELOW_UHZ and len(longer := joined(parts)) < len(parts):
-        return _measure(longer, relations, numax_range)
+    is_large = found is not None and found.numax_uhz < JOIN_BELOW_UHZ
+    may_be_large = is_large or all(part.fast_ppm is not part.flux_ppm for part in parts)  # slow variation dominates
+    if len(parts) > 1 and may_be_large and len(longer := joined(parts)) < len(parts):
+        resolved = _measure(longer, relations, numax_range)
+        if is_large or (resolved and resolved.numax_uhz < JOIN_BELOW_UHZ and not (found and found.log_odds > 0)):
+            return resolved
     return found
 
 
