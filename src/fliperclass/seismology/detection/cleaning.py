@@ -45,7 +45,7 @@ LEAKING = 3.0
 LEAKING_SHARE = 0.05  # of the points: holes of this much double the leak
 FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 
-# Above this white noise in one sector, in ppm²/µHz, no envelope past 600 µHz can be seen. Faster data are then averaged.
+# Above this white noise in one sector, in ppm²/µHz, no envelope past 600 µHz shows. Faster data are then averaged.
 NOISY, SLOW_CADENCE_S = 60.0, 605.0
 
 LONGEST_GAP_D = 6.0
