@@ -45,9 +45,6 @@ LEAKING = 3.0
 LEAKING_SHARE = 0.05  # of the points: holes of this much double the leak
 FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 
-# Above this white noise in one sector, in ppm²/µHz, no envelope past 600 µHz shows. Faster data are then averaged.
-NOISY, SLOW_CADENCE_S = 60.0, 605.0
-
 LONGEST_GAP_D = 6.0
 LONGEST_RUN_D = 100.0  # resolves an envelope at 2 µHz
 
@@ -58,10 +55,10 @@ _ORDER_PPM2, _AT_100 = (float(scaling.envelope_height(uhz) * scaling.dnu_from_nu
 _ORDER_EXPONENT = float(np.log(_AT_100 / _ORDER_PPM2) / np.log(100.0))
 
 
-def cleaned(segment: Segment, segments: int = 1) -> Cleaned:
+def cleaned(segment: Segment, cadence_s: float = 0.0) -> Cleaned:
     """Mask the eclipses and flares, then take out the systematics and the sinusoids in turn.
 
-    `segments` is the number that the star has in all.
+    Data that are faster than `cadence_s` are averaged to about that.
     """
     whole, curve, bins, (low_uhz, high_uhz) = segment.calm, segment.curve, segment.bins, segment.passband
     if curve is None or bins is None:
@@ -70,7 +67,7 @@ def cleaned(segment: Segment, segments: int = 1) -> Cleaned:
     if whole is not segment.spectrum:
         time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
     masked_share = 1 - len(time_d) / len(curve.time_d)
-    if (points := int(SLOW_CADENCE_S / whole.cadence_s)) > 1 and _is_noisy(whole, segments):
+    if (points := int(1.01 * cadence_s / whole.cadence_s)) > 1:
         slow = LightCurve.from_ppm(*_averaged(time_d, flux_ppm, whole.cadence_s / SECONDS_PER_DAY, points), curve.meta)
         if len(slow.time_d) > max(0.7 * len(time_d) / points, FEWEST_POINTS):
             time_d, flux_ppm, whole = slow.time_d, slow.flux_ppm, transformed(slow, points * whole.cadence_s)
@@ -85,10 +82,6 @@ def cleaned(segment: Segment, segments: int = 1) -> Cleaned:
         high_uhz = max(high_uhz, find_passband(spectrum, fast).high_uhz)
     band_uhz = max(ABOVE_HIGH_PASS * low_uhz, ABOVE_CUTOFF * left.cutoff_uhz), BELOW_SMOOTHING * high_uhz
     return Cleaned(spectrum, time_d, steady, band_uhz, removed, fast)
-
-
-def _is_noisy(spectrum: Spectrum, segments: int) -> bool:
-    return median(spectrum.psd[-200:]) > np.log(2) * NOISY * segments**0.5
 
 
 class _Remainder:

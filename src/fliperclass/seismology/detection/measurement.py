@@ -1,7 +1,7 @@
 """Clean and fit all of a star's data at once, and gather what the verdict rests on."""
 
 from collections.abc import Sequence
-from math import exp, inf, nan
+from math import exp, inf, log, nan
 from typing import NamedTuple
 
 from fliperclass.seismology.detection.binning import binned
@@ -16,6 +16,7 @@ from fliperclass.seismology.detection.search import Fit, Problem, by_evidence, s
 from fliperclass.seismology.detection.terms import terms_of
 from fliperclass.seismology.detection.vetting import describe
 from fliperclass.signal.cutting import SECTOR_D
+from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
@@ -24,6 +25,9 @@ LOWEST_UHZ, HIGHEST_UHZ = 2.0, 6000.0
 HIGHEST_NYQUISTS = 4.0  # granulation faster than this looks white
 JOIN_BELOW_UHZ = 12.0
 HOPELESS_LOG_ODDS = -5.0  # no comb is sought beneath an envelope as unlikely as this
+
+LONG_CADENCE_S, LONG_CADENCE_UHZ = 1800.0, 130.0  # this cadence will do where no excess shows above this frequency
+NOISY_CADENCE_S, NOISY = 600.0, 60.0  # and this where the white noise, in ppm²/µHz, hides any envelope past 600 µHz
 
 
 class Solution(NamedTuple):
@@ -61,7 +65,7 @@ def measure(
     """None where the data show nothing but white noise, red noise and coherent signals."""
     if not shows_excess([segment.calm for segment in segments]):
         return None
-    parts = [cleaned(segment, len(segments)) for segment in segments]
+    parts = list(map(cleaned, segments, _cadences_s(segments)))
     if not shows_excess([part.spectrum for part in parts]):
         return None
     found = _measure(parts, relations, numax_range)
@@ -72,6 +76,17 @@ def measure(
         if is_large or (resolved and resolved.numax_uhz < JOIN_BELOW_UHZ and not (found and found.log_odds > 0)):
             return resolved
     return found
+
+
+def _cadences_s(segments: Sequence[Segment]) -> list[float]:
+    """For each segment, the slowest cadence that loses nothing. Cleaning costs in proportion to the points."""
+    spectra = [segment.calm for segment in segments]
+    if all(spectrum.cadence_s > LONG_CADENCE_S / 2 for spectrum in spectra):
+        return [0.0] * len(spectra)
+    if not shows_excess(spectra, LONG_CADENCE_UHZ):
+        return [LONG_CADENCE_S] * len(spectra)
+    noisy = log(2) * NOISY * len(spectra) ** 0.5  # as a median
+    return [NOISY_CADENCE_S * (median(spectrum.psd[-200:]) > noisy) for spectrum in spectra]
 
 
 def _measure(parts: list[Cleaned], relations: Relations, numax_range: tuple[float, float] | None) -> Measurement | None:

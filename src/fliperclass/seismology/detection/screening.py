@@ -1,5 +1,6 @@
 """A quick look at whether spectra hold any broad excess over their white noise. Most stars' do not."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import numpy as np
@@ -22,12 +23,12 @@ _LEAST_EXCESS = _SHARES * scaling.envelope_height(_EDGES_UHZ[1:])
 _SIGMAS = np.where(_EDGES_UHZ[1:] < DWARF_UHZ, GIANT_SIGMAS, DWARF_SIGMAS)
 
 
-def shows_excess(spectra: Iterable[Spectrum]) -> bool:
+def shows_excess(spectra: Iterable[Spectrum], above_uhz: float = 0.0) -> bool:
     """Whether any run of two to six bands stands above the white noise, by as much as a diluted giant would."""
     sums = np.zeros((3, BANDS))
     for spectrum in spectra:
         _add_bands(spectrum.psd, spectrum.step_uhz, sums)
-    return _is_significant(sums)
+    return _is_significant(sums, bisect_left(_EDGES_UHZ, above_uhz) if above_uhz else 0)
 
 
 @kernel
@@ -51,8 +52,8 @@ def _add_bands(psd: Floats, step_uhz: float, sums: Floats) -> None:
 
 
 @kernel
-def _is_significant(sums: Floats) -> bool:
-    for first in range(BANDS):
+def _is_significant(sums: Floats, lowest: int) -> bool:
+    for first in range(lowest, BANDS):
         count = excess = least = 0.0
         for band in range(first, min(first + 6, BANDS)):
             count, excess, least = count + sums[0, band], excess + sums[1, band], least + sums[2, band]
