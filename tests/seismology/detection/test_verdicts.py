@@ -12,6 +12,8 @@ from fliperclass import signal, simulation
 from fliperclass.errors import UsageError
 from fliperclass.seismology.detection import FALSE_ALARM_LIMIT, detect
 from fliperclass.seismology.detection.calibration import shipped
+from fliperclass.seismology.detection.measurement import measure
+from fliperclass.seismology.detection.verdict import judge
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.simulation.instrument.filters import Flattening, Smoothing
 from fliperclass.spectrum import Spectrum
@@ -192,10 +194,17 @@ def test_teff_leaves_a_detection_alone_and_withholds_granulation_from_a_hot_star
     }
 
 
-def test_a_signal_far_above_any_giants_is_refused_with_its_reason():
-    found = verdicts(curve(each.time_d, 2.8 * each.flux_ppm) for each in curves_of(30.0, 10))
-    assert detected(found) <= 0.2
-    assert sum(each.refusal == "too_strong" for each in found) >= 3
+def test_a_signal_far_above_any_giants_is_not_detected():
+    assert detected(verdicts(curve(each.time_d, 6 * each.flux_ppm) for each in curves_of(30.0, 10))) == 0
+
+
+def test_a_refused_fit_gives_its_reason_and_no_numax():
+    found = measure(signal.segments(next(curves_of(50.0, 1))), shipped().relations)
+    assert judge(found, shipped())[:2] == ("detected", "")
+    for reason, change in (("too_strong", {"log_power": 2.0}), ("filtered", {"band_uhz": (45.0, np.inf)})):
+        refused = judge(found._replace(**change), shipped())
+        assert refused[:2] == ("not_detected", reason)
+        assert np.isnan(refused.numax)
 
 
 def test_filters_give_the_right_numax_or_none():
