@@ -13,7 +13,7 @@ from fliperclass.seismology.detection.search import Fit
 from fliperclass.units import Floats
 
 # The logarithm of each term is a sum of relations, of parameters, of the gain's logarithm and of a constant.
-_SUMS = {
+_SUMS: dict[str, tuple[dict[int, float], dict[int, float], float, float]] = {
     "envelope_height": ({model.HEIGHT_AT: 1}, {POWER: 1, HEIGHT: 1, WIDTH: -1}, 1, 1),
     "envelope_width": ({model.SIGMA_AT: 1}, {WIDTH: 1}, 0, model.FWHM_PER_SIGMA),
     "granulation_amplitude_1": (
