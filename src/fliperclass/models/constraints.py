@@ -35,6 +35,7 @@ RANGES = {
 _LIKE_REMAINS = ("quiet", "solar_like", "gamma_dor", "spb")  # what is left of a slow variation that was erased
 HIDING_UHZ = 10.0  # a filter that reaches higher may have taken a star's whole signal
 _FAST_SIGNALS_UHZ = 250.0  # and so may a smoothing that reaches lower
+_DEEP_DIP_PPM, _DEEP_DIP_CONTRAST = 35_000.0, 20.0  # over the rms; no planet does that, but lost pointing may
 _LARGEST_AMPLITUDE_PPM = 1e6  # no flux goes below zero: more means that too much background was subtracted
 
 _OVERLOOKED = 0.02  # the share of quiet and spotted stars that oscillate, however sure the networks are
@@ -103,6 +104,8 @@ def constrained(
     )
     barred |= (feature("erased") > 0) & table.like_remains
     barred |= (feature("main_amplitude") > np.log10(_LARGEST_AMPLITUDE_PPM)) & ~quiet
+    deep = feature("dips_depth") > np.log10(1 + _DEEP_DIP_PPM / 100)
+    barred |= deep & (feature("dips_contrast") > np.log10(1 + _DEEP_DIP_CONTRAST)) & quiet
     # A filter may have taken the signal, and what it leaves of noise or spots looks like granulation.
     flattened, smoothed = feature("high_pass") > np.log10(1 + HIDING_UHZ), feature("low_pass") > 0
     barred |= (flattened | (feature("low_pass") > np.log10(1 + SMOOTHING_SCALE_UHZ / _FAST_SIGNALS_UHZ))) & quiet

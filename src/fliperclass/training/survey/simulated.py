@@ -12,6 +12,8 @@ from fliperclass.missions import KEPLER_LONG_CADENCE_S
 from fliperclass.signal import segment
 from fliperclass.simulation import Observation, SimulatedStar, draw_observation, draw_star, observe
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
+from fliperclass.simulation.stars import identify
+from fliperclass.simulation.stars.rotators import dwarf_numax, spotted
 from fliperclass.training.hosts import Host
 from fliperclass.training.survey.handling import draw_days, judged, measured, thinned, vector_of
 from fliperclass.training.survey.hosting import draw_backdrop, hosting_simulated
@@ -99,7 +101,18 @@ def wide_binary_sample(rng: Generator) -> Augmented:
 
 def young_rotator_sample(hosts: Sequence[Host], rng: Generator) -> Augmented:
     """Young dwarfs are rare in Kepler's field. In TESS's sky they far outnumber the pulsators that they resemble."""
-    star = draw_star("rotation", rng, "young")
+    return _rotator_sample(draw_star("rotation", rng, "young"), hosts, rng)
+
+
+def saturated_rotator_sample(hosts: Sequence[Host], rng: Generator) -> Augmented:
+    """The most active dwarfs have spots that last for years, and amplitudes like a weak radial pulsator's."""
+    teff_k = rng.uniform(3200, 6000)
+    star = spotted(rng, teff_k, log_uniform(rng, 0.42, 4), log_uniform(rng, 40_000, 200_000), dwarf_numax(teff_k, rng))
+    star.tmag = rng.uniform(5, 13)
+    return _rotator_sample(identify(star, "rotation", "young", rng), hosts, rng)
+
+
+def _rotator_sample(star: SimulatedStar, hosts: Sequence[Host], rng: Generator) -> Augmented:
     if rng.random() < 0.4:
         return Augmented(*judged("rotation", observe(star, conditions(star, rng), rng), rng), star.catalog_teff)
     backdrop = draw_backdrop(hosts, rng)

@@ -26,6 +26,7 @@ SAMPLES = {
     "hosted": 36_000,
     "bare hosts": 20_000,
     "outsiders": 7000,
+    "saturated rotators": 4000,
 }
 SAMPLES_PER_TASK = 1000
 # Short-cadence stars are few and show what no others can, so each is seen more often.
@@ -45,6 +46,7 @@ def training_set(stars: Sequence[RealStar], hosts: Sequence[Host], seed: int, jo
         "simulated": simulated.simulated_sample,
         "wide binaries": simulated.wide_binary_sample,
         "young rotators": partial(simulated.young_rotator_sample, hosts),
+        "saturated rotators": partial(simulated.saturated_rotator_sample, hosts),
         "hosted": partial(simulated.hosted_sample, hosts),
         "bare hosts": partial(simulated.bare_host_sample, hosts),
         "outsiders": partial(simulated.outsider_sample, hosts),
