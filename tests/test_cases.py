@@ -12,9 +12,14 @@ def row(shared):
     return lambda name: fliperclass.classify(shared / "cases" / name, jobs=1).iloc[0]
 
 
-@pytest.mark.parametrize("name", ["nova.csv.gz", "supernova.csv.gz", "tesscut_scattered_light.csv.gz"])
+@pytest.mark.parametrize("name", ["nova.csv.gz", "tesscut_scattered_light.csv.gz"])
 def test_what_has_no_class_is_unknown(row, name):
     assert row(name).class_name == "unknown"
+
+
+def test_a_faint_supernova_gets_no_variables_class(row):
+    """Its rise of 10% is no larger than the drifts of faint uncorrected curves."""
+    assert row("supernova.csv.gz").class_name in ("unknown", "quiet")
 
 
 def test_momentum_dumps_are_no_eclipses(row):

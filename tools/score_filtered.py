@@ -1,7 +1,7 @@
-"""Score filtered and unevenly sampled curves: python tools/score_filtered.py ../shared [--final]
+"""Score filtered and unevenly sampled curves: python tools/score_filtered.py ../shared [MODEL]
 
-It uses fold 1 and the validation hosts. With --final, it uses fold 0 and the test hosts. It rewrites the tables of
-docs/filtered-data.md.
+It uses fold 1 and the validation hosts. Given the model that validate_survey.py trained without fold 0, it uses that fold
+and the test hosts. It rewrites the tables of docs/filtered-data.md.
 """
 
 import sys
@@ -29,6 +29,7 @@ NO_STAR = ("quiet", "unknown")
 FAMILIES = {"median": "Running median", "linear": "Interpolation", "cubic": "Interpolation"}
 FAMILIES |= {"savgol": "Savitzky-Golay", "quartic": "Savitzky-Golay", "mean": "Running mean"}
 FAMILIES |= {"exponential": "Exponential average"}
+MODEL = sys.argv[2] if __name__ == "__main__" and len(sys.argv) > 2 else None
 
 
 def classified(curves: Iterable[LightCurve]) -> pd.DataFrame:
@@ -37,7 +38,7 @@ def classified(curves: Iterable[LightCurve]) -> pd.DataFrame:
         LightCurve(c.time_d, c.flux_ppm, teff=c.meta.teff, star_id=f"{n:05}", flux_unit="ppm", time_unit="d")
         for n, c in enumerate(curves)
     ]
-    rows = fliperclass.classify(checked, jobs=1).sort_values("star_id", ignore_index=True)
+    rows = fliperclass.classify(checked, model=MODEL, jobs=1).sort_values("star_id", ignore_index=True)
     return rows.assign(
         detected=rows["oscillations"].eq("detected").to_numpy(bool, na_value=False),
         class_name=rows["class_name"].astype(object).fillna("unknown"),
@@ -173,4 +174,4 @@ def main(shared: Path, final: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--final" in sys.argv[2:])
+    main(Path(sys.argv[1]), MODEL is not None)

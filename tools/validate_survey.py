@@ -18,6 +18,7 @@ from pages import rewrite
 from survey_tables import tables
 from survey_trials import Case, hosted_cases, made_up_cases, real_cases, untrained_cases
 
+from fliperclass.models import save_model
 from fliperclass.parallel import count_jobs, ordered_map
 from fliperclass.pipeline.answers import answers_for
 from fliperclass.training.hosts import SECTORS_SET_ASIDE, read_hosts
@@ -57,19 +58,25 @@ def answers_of_fold(model, stars, hosts, data: Path, fold: int, with_others: boo
     return table.assign(right=table.answer == table.label, clear=table.clear.eq(True), group=table.group.fillna(""))
 
 
-def scored_fold(rows, start, stars, hosts, data: Path, fold: int) -> pd.DataFrame:
-    return answers_of_fold(without_fold(rows, start, fold), stars, hosts, data, fold, with_others=fold == 0)
+def scored_fold(rows, start, stars, hosts, data: Path, keep: Path | None, fold: int) -> pd.DataFrame:
+    model = without_fold(rows, start, fold)
+    if keep and fold == 0:
+        save_model(model, keep)
+    return answers_of_fold(model, stars, hosts, data, fold, with_others=fold == 0)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--answers", type=Path, help="write every answer to this CSV file")
+    parser.add_argument("--model", type=Path, help="write the model that never saw fold 0 to this file")
     arguments, jobs = parser.parse_args(), count_jobs(None)
     stars, hosts = real_stars(arguments.data / "stars"), read_hosts(arguments.data / "systematics")
     rows = training_set(stars, hosts, SEED, jobs)
     test_hosts = [host for host in hosts if host.split == "test"]
-    score = partial(scored_fold, rows, recipe.pretrained(rows, SEED, jobs), stars, test_hosts, arguments.data)
+    score = partial(
+        scored_fold, rows, recipe.pretrained(rows, SEED, jobs), stars, test_hosts, arguments.data, arguments.model
+    )
     table = pd.concat(ordered_map(score, range(FOLDS), jobs), ignore_index=True)
     if arguments.answers:
         table.to_csv(arguments.answers, index=False)

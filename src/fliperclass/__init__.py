@@ -1,6 +1,6 @@
 """Classify TESS and Kepler light curves, and find the stars that oscillate like the Sun.
 
-    table = fliperclass.classify("sector14/", catalog="tic.csv")  # a pandas DataFrame, one row a star
+    table = fliperclass.classify("sector14/", catalog="tic.csv")  # a pandas DataFrame, one row per star
     figure = fliperclass.plot("star_lc.fits")
 
 `help(fliperclass.classify)` says what it takes.

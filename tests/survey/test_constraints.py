@@ -16,9 +16,10 @@ def certain(name):
     return np.array([[float(other == name) for other in NAMES]])
 
 
-def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf):
+def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf, r21=0.4):
     values = dict.fromkeys(["main_frequency", "corrected_main_frequency"], -np.log10(period_d))
     values |= {"high_pass": np.log10(1 + high_pass_uhz), "low_pass": np.log10(1 + 5000 / low_pass_uhz)}
+    values |= dict.fromkeys(["harmonic_2_ratio", "corrected_harmonic_2_ratio"], np.log10(r21))
     return np.array([[values.get(name, 0.0) for name in FEATURES.meanings]])
 
 
@@ -28,6 +29,9 @@ def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf):
         ("cepheid", np.nan, {"period_d": 0.5}, False, "unknown"),
         ("cepheid", 6000, {"period_d": 5}, False, "cepheid"),
         ("rr_lyrae", 6500, {"period_d": 4}, False, "unknown"),
+        ("rr_lyrae", 6500, {"period_d": 0.6}, False, "rr_lyrae"),
+        ("rr_lyrae", 6500, {"period_d": 0.3, "r21": 0.02}, False, "rr_lyrae"),
+        ("rr_lyrae", np.nan, {"period_d": 0.6, "r21": 0.02}, False, "rotation"),
         ("beta_cephei", 5400, {}, False, "delta_scuti"),
         ("beta_cephei", 3400, {}, False, "unknown"),
         ("gamma_dor", 15_000, {}, False, "spb"),

@@ -36,6 +36,8 @@ _LIKE_REMAINS = ("quiet", "solar_like", "gamma_dor", "spb")  # what is left of a
 HIDING_UHZ = 10.0  # a filter that reaches higher may have taken a star's whole signal
 _FAST_SIGNALS_UHZ = 250.0  # and so may a smoothing that reaches lower
 _DEEP_DIP_PPM, _DEEP_DIP_CONTRAST = 35_000.0, 20.0  # over the rms; no planet does that, but lost pointing may
+# Slower RR Lyrae stars are far from sinusoidal: in OGLE-III, 18 of 6,548 have a weaker first harmonic. Spots need none.
+_LONGEST_RRC_D, _LEAST_R21 = 0.5, 0.1
 _LARGEST_AMPLITUDE_PPM = 1e6  # no flux goes below zero: more means that too much background was subtracted
 
 _OVERLOOKED = 0.02  # the share of quiet and spotted stars that oscillate, however sure the networks are
@@ -59,7 +61,7 @@ def _table(classes: tuple[str, ...]) -> _Table:
     with np.errstate(divide="ignore"):
         per_day = -np.log10([each.period_d[::-1] for each in ranges]).T
     twin = np.array([classes.index(each.twin) if each.twin in classes else unknown for each in ranges])
-    is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation")}
+    is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation", "rr_lyrae")}
     return _Table(
         np.transpose([each.teff_k for each in ranges]),
         per_day,
@@ -102,6 +104,11 @@ def constrained(
     barred |= beyond(feature("main_frequency"), table.per_day) & beyond(
         feature("corrected_main_frequency"), table.per_day
     )
+    sinusoidal = np.maximum(feature("harmonic_2_ratio"), feature("corrected_harmonic_2_ratio")) < np.log10(_LEAST_R21)
+    spotted = sinusoidal & (feature("main_frequency") < -np.log10(_LONGEST_RRC_D)) & table.is_named["rr_lyrae"]
+    if table.is_named["rotation"].any():
+        probabilities += (probabilities * spotted).sum(axis=1, keepdims=True) * table.is_named["rotation"]
+        probabilities *= ~spotted
     barred |= (feature("erased") > 0) & table.like_remains
     barred |= (feature("main_amplitude") > np.log10(_LARGEST_AMPLITUDE_PPM)) & ~quiet
     deep = feature("dips_depth") > np.log10(1 + _DEEP_DIP_PPM / 100)
