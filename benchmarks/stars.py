@@ -13,9 +13,9 @@ from astropy.io import fits
 
 import fliperclass
 from fliperclass import LightCurve, simulation
+from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.training.hosts import in_host, read_hosts
 
-SECTOR_D = 27.4
 FLUX_E_S = 1e4
 
 # SPOC's table, 100 bytes a row, and the lengths of its two headers: reading costs what it does on real files.

@@ -133,8 +133,8 @@ def examples(draw: Callable[[], Iterator[Case]], count: int, rng: Generator) -> 
                     flux_ppm = np.rint(flux_ppm / digit) * digit
                 piece = segment(LightCurve.from_ppm(curve.time_d, flux_ppm))
                 up = output(low_uhz / LOWEST_UHZ) if low_uhz else 0
-                down = output(piece.calm.nyquist_uhz / high_uhz) if high_uhz < np.inf else 0
-                seen = [(piece.calm, piece.curve.flux_ppm)]
+                down = output(piece.masked.nyquist_uhz / high_uhz) if high_uhz < np.inf else 0
+                seen = [(piece.masked, piece.curve.flux_ppm)]
                 if rng.random() < (0.15 if up or down else 0.45):  # as a ready-made spectrum, which says less
                     seen.append((piece.spectrum, np.empty(0)))
                 for spectrum, flux in seen:

@@ -1,7 +1,7 @@
 """Score filtered and unevenly sampled curves: python tools/score_filtered.py ../shared [MODEL]
 
-It uses fold 1 and the validation hosts. Given the model that validate_survey.py trained without fold 0, it uses that fold
-and the test hosts. It rewrites the tables of docs/filtered-data.md.
+It uses fold 1 and the validation hosts. Given the model that validate_survey.py trained without fold 0, it uses that
+fold and the test hosts. It rewrites the tables of docs/filtered-data.md.
 """
 
 import sys

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from curves import curve, noise, sine, times
 
+from fliperclass import power_spectrum
 from fliperclass.features import combine, measure
 from fliperclass.features.fliper import fliper
 from fliperclass.metadata import Metadata
 from fliperclass.photon_noise import expected_noise_ppm
-from fliperclass.signal import power_spectrum, segment
+from fliperclass.signal import segment
 from fliperclass.spectrum import Spectrum
 
 

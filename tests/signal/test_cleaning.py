@@ -58,8 +58,8 @@ def test_the_masked_spectrum_shows_what_eclipses_and_flares_hide(cadence_s):
     time_d = times(cadence_s)
     flare = np.where(time_d > 1505.5, 2e4 * np.exp(-abs(time_d - 1505.5) / 0.04), 0)
     piece = segment(curve(time_d, eclipses(time_d) + flare + sine(time_d, 100, 200) + noise(time_d)))
-    assert piece.calm.psd.argmax() * piece.calm.step_uhz == pytest.approx(100, abs=0.5)
-    assert piece.spectrum.psd.sum() > 100 * piece.calm.psd.sum()
+    assert piece.masked.psd.argmax() * piece.masked.step_uhz == pytest.approx(100, abs=0.5)
+    assert piece.spectrum.psd.sum() > 100 * piece.masked.psd.sum()
 
 
 @CADENCES

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from curves import curve, noise, times
 
-from fliperclass.signal import pieces, power_spectrum, random_piece, segments
+from fliperclass import power_spectrum
+from fliperclass.signal import pieces, random_piece, segments
 
 
 def joined(*parts):

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fliperclass
+from fliperclass import power_spectrum
 from fliperclass.features import measure
-from fliperclass.signal import power_spectrum, segments
+from fliperclass.signal import segments
 from fliperclass.signal.robust import select
 from fliperclass.signal.trend import detrended
 

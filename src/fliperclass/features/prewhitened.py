@@ -15,7 +15,7 @@ from fliperclass.units import Floats
 Singles = NDArray[np.float32]
 
 PREWHITENED = (
-    SPREAD.within("before", "calm_", "the spread of the flux")
+    SPREAD.within("before", "calm_", "the spread of the flux")  # stored models know the masked curve by this word
     + SPREAD.within("after", "rest_", "what the strongest peaks leave")
     + MAIN_PEAK
     + OTHER_PEAKS

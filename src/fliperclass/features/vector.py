@@ -58,7 +58,7 @@ class SurveyFeatures:
         """All the features, in the order of `FEATURES`."""
         records = self._outlined()
         if not self._is_complete:
-            (time_d, flux, rest), spectrum, bins = self._masked, self._piece.calm, self._piece.bins
+            (time_d, flux, rest), spectrum, bins = self._masked, self._piece.masked, self._piece.bins
             assert bins
             floor, size = max(self._fliper.floor, _LOWEST_FLOOR), grid_size(spectrum.span_d / bins.width_d + 3)
             _describe_texture(bins.time_d, bins.flux_ppm, time_d, flux, rest, bins.width_d, floor, records)
@@ -70,13 +70,13 @@ class SurveyFeatures:
     @property
     def hybrid(self) -> bool:
         """Whether peaks stand among both the gravity and the pressure modes."""
-        return has_both_kinds_of_mode(self._given.calm.psd, self._given.calm.step_uhz)
+        return has_both_kinds_of_mode(self._given.masked.psd, self._given.masked.step_uhz)
 
     def _outlined(self) -> NDArray[np.void]:
         if self._records is None:
             given, fliper = self._given, self._fliper
             self._piece = piece = given if given.curve else segment(surrogate(given.spectrum))
-            curve, masked, bins = piece.curve, piece.calm, piece.bins
+            curve, masked, bins = piece.curve, piece.masked, piece.bins
             assert curve and bins
             step_d = masked.cadence_s / SECONDS_PER_DAY
             erased = 0.0 if curve.raw_ppm is None else erased_ppm(curve.flux_ppm, curve.raw_ppm, step_d)

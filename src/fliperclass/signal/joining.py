@@ -85,10 +85,10 @@ def stretch_of(segment: Segment, *, masked: bool = False) -> Stretch:
     curve, bins = segment.curve, segment.bins
     if curve is None or bins is None:
         return Stretch(segment.spectrum)
-    if not masked or segment.calm is segment.spectrum:
+    if not masked or segment.masked is segment.spectrum:
         return Stretch(segment.spectrum, curve.time_d, segment.detrended_ppm)
     kept = np.repeat(bins.events_ppm == 0, np.diff(bins.starts))
-    return Stretch(segment.calm, curve.time_d[kept], detrended(curve.time_d[kept], curve.flux_ppm[kept], SLOWEST_D))
+    return Stretch(segment.masked, curve.time_d[kept], detrended(curve.time_d[kept], curve.flux_ppm[kept], SLOWEST_D))
 
 
 def seasons(stretches: Sequence[Stretch], highest_uhz: float = inf) -> Iterator[tuple[float, list[int]]]:

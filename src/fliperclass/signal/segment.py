@@ -8,7 +8,7 @@ import numpy as np
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
-from fliperclass.signal.cutting import FEWEST_POINTS, pieces, runs
+from fliperclass.signal.cutting import FEWEST_POINTS, pieces
 from fliperclass.signal.events import departures
 from fliperclass.signal.passband import Passband, find_passband
 from fliperclass.signal.rejection import sound_points
@@ -22,7 +22,6 @@ from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Inte
 _LONGEST_CADENCE_S = 3700.0
 _SHORTEST_SPAN_D = 0.25
 _MOST_CADENCES = 30_000_000
-_LONGEST_GAP_D = 120.0
 UNFILTERED = Passband()
 
 
@@ -40,7 +39,7 @@ class Bins(NamedTuple):
 class Segment:
     curve: LightCurve | None  # without spoilt points, but with eclipses and slow trends; None for a spectrum
     spectrum: Spectrum  # of `curve`, less the trends slower than 20 days
-    calm: Spectrum  # the same without eclipses, transits and flares; `spectrum` itself where there are none
+    masked: Spectrum  # the same without eclipses, transits and flares; `spectrum` itself where there are none
     detrended_ppm: Floats | None = None  # what `spectrum` was made from
     bins: Bins | None = None
     passband: Passband = UNFILTERED  # the frequencies that survived whatever was done to the data before
@@ -61,21 +60,12 @@ def segments(data: LightCurve | Spectrum) -> list[Segment]:
     return usable
 
 
-def power_spectrum(curve: LightCurve) -> Spectrum:
-    """The PSD of the cleaned curve, less trends slower than 20 days, at full resolution.
-
-    Where the curve changes cadence or stops for months, this is the PSD of its longest stretch.
-    """
-    _check_count(curve)
-    return segment(max(runs(curve, _LONGEST_GAP_D), key=lambda run: run.time_d[-1] - run.time_d[0])).spectrum
-
-
 def segment(piece: LightCurve) -> Segment:
     """Clean and transform one curve whole, however long it is."""
     _check_count(piece)
     step_d = cadence_d(piece.time_d)
     _check_sampling(step_d, piece.time_d[-1] - piece.time_d[0])
-    keep, time_d, flux_ppm, detrended_ppm, bins, calm_points = _clean(piece.time_d, piece.flux_ppm, step_d)
+    keep, time_d, flux_ppm, detrended_ppm, bins, outside_events = _clean(piece.time_d, piece.flux_ppm, step_d)
     raw_ppm = None if piece.raw_ppm is None else compress(piece.raw_ppm, keep)
     curve = LightCurve.from_ppm(time_d, flux_ppm, piece.meta, raw_ppm, piece.error_ppm)
     span_d = float(time_d[-1] - time_d[0])
@@ -86,11 +76,11 @@ def segment(piece: LightCurve) -> Segment:
         step_uhz, duty = UHZ_PER_CYCLE_A_DAY / (size * step_d), min(1.0, len(time_d) * step_d / span_d)
         return Spectrum(psd, step_uhz, step_d * SECONDS_PER_DAY, span_d, duty, piece.meta, piece.error_ppm)
 
-    whole = calm = spectrum(time_d, detrended_ppm)
-    if len(calm_points):
-        calm_time_d = compress(time_d, calm_points)
-        calm = spectrum(calm_time_d, detrended(calm_time_d, compress(flux_ppm, calm_points), SLOWEST_D))
-    return Segment(curve, whole, calm, detrended_ppm, Bins(*bins), find_passband(calm, flux_ppm))
+    whole = masked = spectrum(time_d, detrended_ppm)
+    if len(outside_events):
+        masked_time_d = compress(time_d, outside_events)
+        masked = spectrum(masked_time_d, detrended(masked_time_d, compress(flux_ppm, outside_events), SLOWEST_D))
+    return Segment(curve, whole, masked, detrended_ppm, Bins(*bins), find_passband(masked, flux_ppm))
 
 
 def _check_count(curve: LightCurve) -> None:
@@ -130,13 +120,13 @@ def _clean(time_d: Floats, flux: Floats, step_d: float) -> tuple[Mask, Floats, F
     kept_flux = compress(flux, keep)
     times, means, starts, width_d = binned(kept_time_d, kept_flux, step_d)
     events = departures(times, means)
-    calm, inside = np.ones(len(kept_flux), np.bool_), 0
+    masked, inside = np.ones(len(kept_flux), np.bool_), 0
     for b in range(len(events)):
         if events[b] != 0:
             for i in range(starts[b], starts[b + 1]):
-                calm[i] = False
+                masked[i] = False
                 inside += 1
     bins = (times, means, events, starts, width_d)
-    eventful = 0 < inside < 0.75 * len(calm)
+    eventful = 0 < inside < 0.75 * len(masked)
     detrended_ppm = detrended(kept_time_d, kept_flux, SLOWEST_D)
-    return keep, kept_time_d, kept_flux, detrended_ppm, bins, calm if eventful else calm[:0]
+    return keep, kept_time_d, kept_flux, detrended_ppm, bins, masked if eventful else masked[:0]

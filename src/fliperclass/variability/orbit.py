@@ -89,7 +89,7 @@ def _odds_of_twins(eclipses: Eclipses) -> float:
 
 def _odds_between_eclipses(eclipses: Eclipses, segments: Sequence[Segment]) -> float:
     """The same odds from the strongest signal outside eclipse: tides lock the spots to a close orbit."""
-    psd, step_per_day = mean_psd([segment.calm for segment in segments], 6 / eclipses.interval_d)
+    psd, step_per_day = mean_psd([segment.masked for segment in segments], 6 / eclipses.interval_d)
     k = highest_bin(psd, int(0.35 / eclipses.interval_d / step_per_day) + 1)
     if k < 3 or psd[k] < 30 * median(psd):
         return 1.0

@@ -37,7 +37,7 @@ def transits(segments: Sequence[Segment]) -> Transits | None:
     tides beyond what a hot Jupiter gives. They must show singly: this is no search for small planets.
     """
     if not any(
-        s.bins is not None and s.calm is not s.spectrum and _has_shallow_dips(s.bins.events_ppm) for s in segments
+        s.bins is not None and s.masked is not s.spectrum and _has_shallow_dips(s.bins.events_ppm) for s in segments
     ):
         return None
     series = series_of(*in_sequence(segments))

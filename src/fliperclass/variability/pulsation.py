@@ -54,7 +54,7 @@ def pulsation_period(segments: Sequence[Segment], band: Band) -> Period:
     # The fastest cadence says where the mode is; then every segment that resolves it helps to measure it.
     needed = min(max(map(_nyquist_per_day, segments)), band.highest)
     fast = [segment for segment in segments if _nyquist_per_day(segment) > 0.95 * needed]
-    psd, step_per_day = mean_psd([segment.calm for segment in fast], band.highest)
+    psd, step_per_day = mean_psd([segment.masked for segment in fast], band.highest)
     first = int(band.lowest / step_per_day) + 1
     if first >= len(psd) - 2:
         return NO_PERIOD
@@ -67,7 +67,7 @@ def pulsation_period(segments: Sequence[Segment], band: Band) -> Period:
     if psd[k] < around * (1 + _LEAST_CONTRAST / sqrt(len(fast))):
         return NO_PERIOD
     error = step_per_day / sqrt(12)
-    amplitude_ppm = sqrt(2 * psd[k - 1 : k + 2].sum() * step_per_day * UHZ_PER_CYCLE_A_DAY * fast[0].calm.duty)
+    amplitude_ppm = sqrt(2 * psd[k - 1 : k + 2].sum() * step_per_day * UHZ_PER_CYCLE_A_DAY * fast[0].masked.duty)
     if not spectra_only:
         psd[:first] = 0.0
         per_day = strongest_peak([_part(segment, per_day) for segment in fast], psd, step_per_day)
@@ -99,7 +99,7 @@ def _part(segment: Segment, per_day: float) -> Part:
     """The detrended curve outside eclipses and flares, in bins if they resolve the frequency."""
     curve, bins = segment.curve, segment.bins
     assert curve is not None and bins is not None and segment.detrended_ppm is not None
-    masked, binned = segment.calm is not segment.spectrum, per_day < _BINNED_PER_DAY
+    masked, binned = segment.masked is not segment.spectrum, per_day < _BINNED_PER_DAY
     if not masked and (not binned or len(bins.time_d) == len(curve.time_d)):
         return curve.time_d, segment.detrended_ppm
     time_d, flux_ppm = (bins.time_d, bins.flux_ppm) if binned else (curve.time_d, curve.flux_ppm)

@@ -23,7 +23,7 @@ _MODE_CONTRAST = 36.0  # in power, over the noise around it
 def flags(segments: Sequence[Segment], class_name: str, period: Period) -> list[str]:
     """Which of `transits`, `flares` and `pulsation` show beside the class. `period` is the star's, for that class."""
     found = []
-    eventful = [segment for segment in segments if segment.calm is not segment.spectrum]
+    eventful = [segment for segment in segments if segment.masked is not segment.spectrum]
     if eventful and class_name != "eclipsing" and transits(segments):
         found.append("transits")
     if eventful and _has_flares(eventful):
@@ -42,14 +42,14 @@ def _pulsates(segments: Sequence[Segment], class_name: str, period: Period) -> b
     """Whether at least half of the segments have a fast peak that is no harmonic of the period."""
     count = 0
     for segment in segments:
-        calm = segment.calm
-        masked_share = 1 - calm.duty / segment.spectrum.duty
+        masked = segment.masked
+        masked_share = 1 - masked.duty / segment.spectrum.duty
         if not period and not (class_name == "eclipsing" and masked_share > 0):
             continue  # the peak may be the orbit or the rotation itself
-        step_per_day = calm.step_uhz / UHZ_PER_CYCLE_A_DAY
+        step_per_day = masked.step_uhz / UHZ_PER_CYCLE_A_DAY
         blur = 0.0 if period.kind == "orbit" else 0.02
         count += _has_mode(
-            calm.psd, step_per_day, 2 * calm.nyquist_uhz / UHZ_PER_CYCLE_A_DAY, 1 / period.days, blur, masked_share
+            masked.psd, step_per_day, 2 * masked.nyquist_uhz / UHZ_PER_CYCLE_A_DAY, 1 / period.days, blur, masked_share
         )
     return 2 * count >= len(segments)
 

@@ -60,7 +60,7 @@ def cleaned(segment: Segment, cadence_s: float = 0.0) -> Cleaned:
 
     Data that are faster than `cadence_s` are averaged to about that.
     """
-    whole, curve, bins, (low_uhz, high_uhz) = segment.calm, segment.curve, segment.bins, segment.passband
+    whole, curve, bins, (low_uhz, high_uhz) = segment.masked, segment.curve, segment.bins, segment.passband
     if curve is None or bins is None:
         return Cleaned(without_lines(whole), None, None, (ABOVE_HIGH_PASS * low_uhz, BELOW_SMOOTHING * high_uhz))
     time_d, flux_ppm = curve.time_d, curve.flux_ppm

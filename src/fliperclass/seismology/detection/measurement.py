@@ -63,7 +63,7 @@ def measure(
     segments: Sequence[Segment], relations: Relations, numax_range: tuple[float, float] | None = None
 ) -> Measurement | None:
     """None where the data show nothing but white noise, red noise and coherent signals."""
-    if not shows_excess([segment.calm for segment in segments]):
+    if not shows_excess([segment.masked for segment in segments]):
         return None
     parts = list(map(cleaned, segments, _cadences_s(segments)))
     if not shows_excess([part.spectrum for part in parts]):
@@ -80,7 +80,7 @@ def measure(
 
 def _cadences_s(segments: Sequence[Segment]) -> list[float]:
     """For each segment, the slowest cadence that loses nothing. Cleaning costs in proportion to the points."""
-    spectra = [segment.calm for segment in segments]
+    spectra = [segment.masked for segment in segments]
     if all(spectrum.cadence_s > LONG_CADENCE_S / 2 for spectrum in spectra):
         return [0.0] * len(spectra)
     if not shows_excess(spectra, LONG_CADENCE_UHZ):

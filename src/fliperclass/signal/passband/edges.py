@@ -33,7 +33,7 @@ def find_passband(spectrum: Spectrum, flux_ppm: Floats | None = None) -> Passban
 
     Examples
     --------
-    >>> find_passband(segment.calm, segment.curve.flux_ppm)  # doctest: +SKIP
+    >>> find_passband(segment.masked, segment.curve.flux_ppm)  # doctest: +SKIP
     Passband(low_uhz=8.2, high_uhz=inf)
     """
     flux = _NO_CURVE if flux_ppm is None else flux_ppm
