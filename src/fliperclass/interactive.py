@@ -2,7 +2,7 @@
 
 import warnings
 from functools import cached_property
-from itertools import islice
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from fliperclass.analysis import Analysis
@@ -10,7 +10,7 @@ from fliperclass.classes import CLASSES
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import Catalog, ReadOptions
 from fliperclass.known import checked_teff
-from fliperclass.pipeline.grouping import stars
+from fliperclass.pipeline.grouping import one_star
 from fliperclass.pipeline.steps import known_of, problems_of
 from fliperclass.units import in_unit
 
@@ -58,7 +58,8 @@ def analyse(
     Parameters
     ----------
     source : path, light curve, spectrum, or a list of these
-        One star, in any form that `classify` takes. It may have several sectors.
+        One star, in any form that `classify` takes. It may have several sectors, which need a TIC, KIC or EPIC id
+        only if their times overlap.
     teff : float, optional
         The effective temperature in K. It overrides the catalogue and the headers.
     catalog : path or table, optional
@@ -92,13 +93,10 @@ def analyse(
     if class_name is not None and class_name not in CLASSES:
         raise UsageError(f"class_name must be one of {', '.join(CLASSES)}, not {class_name!r}")
     teff_k, searched = checked_teff(teff), _checked_range(numax_range)
-    found = list(islice(stars(source, ReadOptions(**read_options)), 2))
-    if len(found) != 1:
-        given = f"{found[0].star_id!r} and {found[1].star_id!r} at least" if found else "none"
-        raise UsageError(f"analyse takes one star, and was given {given}")
-    ((known, _),) = known_of(found, None if catalog is None else Catalog.read(catalog), teff_k)
-    star = StarAnalysis(found[0].star_id, found[0].data, known, searched)
-    star.problems = problems_of(found[0], star)
+    found = one_star(source, ReadOptions(**read_options))
+    ((known, _),) = known_of([found], None if catalog is None else Catalog.read(catalog), teff_k)
+    star = StarAnalysis(found.star_id, found.data, known, searched)
+    star.problems = problems_of(found, star)
     if not star.segments:
         raise InputError("; ".join(star.problems))
     for problem in star.problems:
@@ -115,6 +113,6 @@ def _checked_range(numax_range: Any) -> tuple[float, float] | None:
         low, high = (in_unit(limit, "uHz") for limit in numax_range)
     except (TypeError, ValueError) as error:
         raise UsageError(f"numax_range must be two frequencies in µHz, such as (20, 60), not {numax_range}") from error
-    if not 0 <= low < high:
-        raise UsageError(f"numax_range must run from a lower to a higher frequency in µHz, not {numax_range}")
+    if not 0 < low < high < inf:
+        raise UsageError(f"numax_range must run from a lower to a higher frequency above 0 µHz, not {numax_range}")
     return low, high

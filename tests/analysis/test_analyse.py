@@ -83,7 +83,14 @@ def test_the_callers_curve_is_left_as_it_was():
 
 @pytest.mark.parametrize(
     "options",
-    [{"teff": 3.7}, {"teff": [4800, 5000]}, {"numax_range": (60, 20)}, {"numax_range": 40}, {"class_name": "giant"}],
+    [
+        {"teff": 3.7},
+        {"teff": [4800, 5000]},
+        {"numax_range": (60, 20)},
+        {"numax_range": (0, 60)},
+        {"numax_range": 40},
+        {"class_name": "giant"},
+    ],
 )
 def test_wrong_options_are_named(options):
     with pytest.raises(fliperclass.UsageError, match=next(iter(options))):
@@ -95,6 +102,35 @@ def test_it_takes_one_usable_star():
         fliperclass.analyse(EXAMPLES)
     with pytest.raises(fliperclass.InputError, match="too short"):
         fliperclass.analyse(curve(times()[:50], noise(times())[:50]))
+
+
+def test_sectors_need_no_id_unless_their_times_overlap(tmp_path):
+    truth, seen = giant(days=82)
+    paths = [tmp_path / f"sector{number}.csv" for number in (14, 15, 16)]
+    for path, part in zip(paths, np.array_split(np.column_stack([seen.time_d, seen.flux_ppm]), 3), strict=True):
+        np.savetxt(path, part, delimiter=",", header="time,flux_ppm", comments="")
+    curves = [curve(data.time_d, data.flux_ppm) for data in map(fliperclass.read, paths)]
+    for sectors in (paths[::-1], curves):
+        star = fliperclass.analyse(sectors)
+        assert np.ptp(star.curve.time_d) == pytest.approx(np.ptp(seen.time_d), abs=0.1)
+        assert star.seismic.numax == pytest.approx(truth.numax, rel=0.05)
+    with pytest.raises(fliperclass.UsageError, match="one star"):
+        fliperclass.analyse([seen, curve(seen.time_d, noise(seen.time_d))])
+
+
+def test_every_undated_sector_of_a_star_is_kept():
+    time_d = times() - 1500
+    sectors = [curve(time_d, noise(time_d, seed=seed), meta=Metadata(star_id="TIC 1")) for seed in range(3)]
+    joined = fliperclass.analyse(sectors).curve
+    assert len(joined.time_d) == pytest.approx(3 * len(time_d), rel=0.01)
+    assert (np.diff(joined.time_d) > 0).all()
+
+
+@pytest.mark.parametrize("call", ["analyse", "plot", "power_spectrum"])
+def test_a_folder_without_curves_is_explained(call, tmp_path):
+    (tmp_path / "README.txt").write_text("Downloaded on Monday")
+    with pytest.raises(fliperclass.UsageError, match="none was given"):
+        getattr(fliperclass, call)(tmp_path)
 
 
 def test_the_caller_wins_over_the_catalogue_and_that_over_the_earliest_header():

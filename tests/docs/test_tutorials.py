@@ -62,8 +62,8 @@ def test_notebook(tmp_path):
     cells, _ = follow("notebook.md", tmp_path)
     cells.plt.close()
     assert (cells.row.star_id, cells.row.class_name, cells.row.oscillations) == ("My giant", "solar_like", "detected")
-    assert cells.row.numax == pytest.approx(cells.star.numax, rel=0.1)
-    assert cells.row.logg == pytest.approx(cells.star.logg, abs=0.1)
+    assert cells.row.numax == pytest.approx(cells.truth.numax, rel=0.1)
+    assert cells.row.logg == pytest.approx(cells.truth.logg, abs=0.1)
     assert (tmp_path / "giant.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -70,7 +70,7 @@ def _distinct_curves(curves: list[LightCurve], left_out: list[tuple[Data, str]])
     kept: list[LightCurve] = []
     for curve in _best_first(curves):
         undated = _is_undated(curve)
-        rivals = [other for other in kept if not (undated or _is_undated(other)) and _overlap(curve, other)]
+        rivals = [other for other in kept if not (undated or _is_undated(other)) and overlap(curve, other)]
         if twin := next((other for other in kept if (undated or _is_undated(other)) and _is_copy(curve, other)), None):
             left_out.append((curve, f"it is a copy of {_name(twin)}"))
         elif (new := _new_part(curve, rivals)) is not None:
@@ -100,7 +100,8 @@ def _is_undated(curve: LightCurve) -> bool:
     return not may_be_true and curve.time_d[0] < _LATEST_START_D and curve.time_d[-1] > 0
 
 
-def _overlap(first: LightCurve, second: LightCurve) -> bool:
+def overlap(first: LightCurve, second: LightCurve) -> bool:
+    """Whether their spans have any time in common."""
     return bool(first.time_d[0] < second.time_d[-1] and second.time_d[0] < first.time_d[-1])
 
 

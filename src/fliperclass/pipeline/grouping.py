@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import NotALightCurve, ReadOptions, best_products, is_url, read_file
 from fliperclass.inputs.ids import file_name, id_from_name, mission_id_in_name
 from fliperclass.inputs.reading import opened_ahead
+from fliperclass.inputs.selection import overlap
 from fliperclass.inputs.tables import Table
+from fliperclass.lightcurve import LightCurve
 from fliperclass.pipeline.namesakes import aliases
 from fliperclass.pipeline.sources import Data, Source, sources
 from fliperclass.results import is_result_table
@@ -81,10 +83,13 @@ def read_stars(groups: Sequence[Group], options: ReadOptions, raw: bool = True) 
 def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = False) -> Iterator[StarData]:
     """The stars of `inputs`, grouped and ordered as `classify` does, with their data.
 
-    A star must be whole when it is given, so every file is read twice: first for its id.
+    A star must be whole when it is given, so each of several files is read twice: first for its id.
     """
     options = options or ReadOptions()
     unique = list({source.path: source for source in sources(inputs, options)}.values())
+    if len(unique) == 1:
+        yield from (star for star in read_stars([unique], options) if star.data or star.errors)
+        return
     renamed = aliases(lambda: (source.path for source in unique))
     unique = [source._replace(alias=renamed.get(source.path, "")) for source in unique]
     groups: dict[str, Group] = {}
@@ -98,6 +103,37 @@ def stars(inputs: Any, options: ReadOptions | None = None, per_file: bool = Fals
                 )
     for group in groups.values():
         yield from read_stars([sorted(group, key=lambda source: source.path)], options)
+
+
+def one_star(inputs: Any, options: ReadOptions) -> StarData:
+    """For calls that take one star. Curves without a mission's id are its sectors, unless two cover the same time."""
+    parts: list[StarData] = []
+    for part in stars(inputs, options):
+        if other := next((other for other in parts if _are_two_stars(other, part)), None):
+            raise UsageError(
+                f"one star is needed, and several were given: {other.star_id!r} and {part.star_id!r} at least. "
+                "If these are one star, give them its TIC, KIC or EPIC id"
+            )
+        parts.append(part)
+    if not parts:
+        raise UsageError("one star is needed, and none was given")
+    whole = max(parts, key=lambda part: (is_mission_id(part.star_id), bool(part.data)))
+    for part in parts:
+        if part is not whole:
+            whole.sources += part.sources
+            whole.data += part.data
+            whole.errors += part.errors
+            whole.notes += part.notes
+    if len(parts) > 1:
+        whole.data = best_products(whole.data, whole.notes)
+    return whole
+
+
+def _are_two_stars(one: StarData, other: StarData) -> bool:
+    if is_mission_id(one.star_id) and is_mission_id(other.star_id):
+        return True
+    pairs = product(one.data, other.data)
+    return any(not (isinstance(a, LightCurve) and isinstance(b, LightCurve)) or overlap(a, b) for a, b in pairs)
 
 
 def _read_all(batch: Sequence[Source], options: ReadOptions, raw: bool) -> Iterator[Reading]:

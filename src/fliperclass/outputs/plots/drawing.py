@@ -17,8 +17,7 @@ from fliperclass.inputs import ReadOptions
 from fliperclass.outputs.plots.star import star_figure
 from fliperclass.outputs.plots.style import printable
 from fliperclass.parallel import ordered_map
-from fliperclass.pipeline import inspect
-from fliperclass.pipeline.grouping import StarData, stars
+from fliperclass.pipeline.grouping import StarData, one_star, stars
 from fliperclass.pipeline.settings import Settings
 from fliperclass.pipeline.steps import classified
 
@@ -36,15 +35,17 @@ class _Drawn(NamedTuple):
     problem: str
 
 
-def plot(source: Any, **options: Any) -> Figure:
+def plot(
+    source: Any, *, catalog: Any = None, teff: float | None = None, model: Any = None, **read_options: Any
+) -> Figure:
     """Classify one star, and draw its data, what was measured and why it got its class.
 
     Parameters
     ----------
     source : path, star's name, light curve, spectrum, or a list of these
-        One star, in any form that `classify` takes. It may have several sectors.
-    **options
-        `teff` in K, `catalog`, `model` and the reading options, as in `classify`.
+        One star, as in `analyse`. It may have several sectors.
+    catalog, teff, model, **read_options
+        As in `classify`.
 
     Returns
     -------
@@ -59,10 +60,8 @@ def plot(source: Any, **options: Any) -> Figure:
     --------
     >>> fliperclass.plot("giant_lc.fits", teff=4800).savefig("giant.pdf")  # doctest: +SKIP
     """
-    star, *others = islice(inspect(source, **options), 2)
-    if others:
-        names = f"{star.row['star_id']!r} and {others[0].row['star_id']!r}"
-        raise UsageError(f"plot draws one star, and was given {names} at least: call it for each, or use save_plots")
+    settings = Settings.of(model, catalog, ReadOptions(**read_options), teff=teff)
+    (star,) = classified([one_star(source, settings.options)], settings)
     if star.row["status"] != "ok":
         raise InputError(star.row["message"])
     return star_figure(star)
