@@ -54,7 +54,7 @@ def test_features_are_the_logarithms_of_what_classify_reports():
 
 def test_an_entry_that_is_not_one_good_star_is_named(tmp_path):
     write_toy_stars(tmp_path, a_class=1)
-    with pytest.raises(fliperclass.UsageError, match=r"entry 0: .* takes one star"):
+    with pytest.raises(fliperclass.UsageError, match=r"entry 0: one star is needed"):
         FliperFeatures().transform([tmp_path])
     (tmp_path / "empty.fits").touch()
     with pytest.raises(fliperclass.InputError, match=r"entry 1: .*empty.fits"):

@@ -14,6 +14,7 @@ from fliperclass.features import FEATURES
 from fliperclass.metadata import Metadata
 from fliperclass.models.evidence import combined
 from fliperclass.models.rules import Grouping
+from fliperclass.simulation.instrument.filters import Flattening
 
 
 def star(flux_of, cadence_s=1800.0, teff=np.nan, seed=0, **more):
@@ -161,6 +162,13 @@ def test_many_doubtful_sectors_do_not_make_a_certainty():
 
 def test_draws_keep_a_clear_class():
     assert rows(giant(3), draws=50).stability[0] == 1
+
+
+def test_draws_are_of_the_class_that_a_detection_settles():
+    """A flattened giant is solar-like only by its detection, and only in the draws above the class's lowest Teff."""
+    row = rows(Flattening("savgol", 1.0)(giant(3, teff=2510.0)), draws=400).iloc[0]
+    assert (row.class_name, row.oscillations) == ("solar_like", "detected")
+    assert row.stability == pytest.approx(0.52, abs=0.08)
 
 
 def test_a_spectrum_alone_is_classified():

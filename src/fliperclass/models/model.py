@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import nan
 from typing import Any, ClassVar, Self
 
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from fliperclass.features.summary import Features
 from fliperclass.units import Floats
 
-Star = Sequence[Features]  # one entry a segment
+Star = Sequence[Features]  # one entry per segment
 
 
 @dataclass(slots=True)
@@ -59,9 +60,11 @@ class Model(ABC):
         """
 
     @abstractmethod
-    def stability(self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int) -> float:
+    def stability(
+        self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int, false_alarm: float = nan
+    ) -> float:
         """The share of seeded Monte Carlo draws from the errors that keep the star's class."""
 
     @abstractmethod
-    def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
+    def explain(self, star: Star, teff_k: float, extra: Floats | None = None, false_alarm: float = nan) -> list[str]:
         """The inputs that weighed most for this star's class, strongest first, in plain words."""

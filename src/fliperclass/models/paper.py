@@ -117,12 +117,20 @@ class PaperModel(Model):
             total += weight * self.probabilities(inputs_of(values, teff, extras))
         return total
 
-    def stability(self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int) -> float:
+    def stability(
+        self,
+        star: Star,
+        teff_k: float,
+        teff_err_k: float,
+        extra: Floats | None,
+        draws: int,
+        false_alarm: float = np.nan,
+    ) -> float:
         answer = self.predict([star], np.array([teff_k]), extra).probabilities.argmax()
         drawn = self.drawn_probabilities(star, teff_k, teff_err_k, extra, draws, draw_generator())
         return float(np.mean(drawn.argmax(axis=1) == answer))
 
-    def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
+    def explain(self, star: Star, teff_k: float, extra: Floats | None = None, false_alarm: float = np.nan) -> list[str]:
         """An input weighs as much as the class's probability falls when that input alone takes other stars' values."""
         grouping = Grouping.of([star])
         rows = self._rows([star], grouping, np.array([teff_k]), extra)

@@ -106,11 +106,12 @@ class SurveyModel(Model):
         rows = np.column_stack(list(raised.values())).tolist()
         return Prediction(probabilities, [[flag for flag, up in zip(raised, row, strict=True) if up] for row in rows])
 
-    def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
+    def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats, false_alarm: float = np.nan) -> Floats:
         """The probabilities of each segment taken alone, from all its features."""
         teff_k = teff_k if self.uses_teff else teff_k * np.nan
-        by_shape, detected = self._by_shape(vectors, teff_k, extra), np.zeros(len(vectors), bool)
-        return constrained(by_shape, self.description.classes, vectors, teff_k, detected)
+        classes, false_alarms = self.description.classes, np.full(len(vectors), false_alarm)
+        weighed = with_detections(self._by_shape(vectors, teff_k, extra), classes, false_alarms)
+        return constrained(weighed, classes, vectors, teff_k, false_alarms >= 0)
 
     def _screened(self, segments: Sequence[Features], teff_k: Floats, extra: Floats) -> tuple[Floats, Floats]:
         """The features that were needed, and `_by_shape` of each segment unless the screen has settled it."""
@@ -138,7 +139,15 @@ class SurveyModel(Model):
         probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
         return probabilities
 
-    def stability(self, star: Star, teff_k: float, teff_err_k: float, extra: Floats | None, draws: int) -> float:
+    def stability(
+        self,
+        star: Star,
+        teff_k: float,
+        teff_err_k: float,
+        extra: Floats | None,
+        draws: int,
+        false_alarm: float = np.nan,
+    ) -> float:
         """Draws the FliPer values and Teff, as the paper does. The first row is the star as measured."""
         rng, grouping = draw_generator(), Grouping.of([star] * (draws + 1))
         teffs = np.append(teff_k, draw_teff(teff_k, teff_err_k, draws, rng))
@@ -147,14 +156,15 @@ class SurveyModel(Model):
             power = fliper.values + fliper.noise + fliper.errors * rng.standard_normal((draws, 4))
             drawn = np.vectorize(log_fliper, otypes=[float])(power, fliper.floor)
             vectors[len(star) + s :: len(star), FEATURES.columns(FLIPER_NAMES)] = drawn
-        by_segment = self.by_segment(vectors, teffs[grouping.star], self._extra(extra, 1).repeat(len(vectors), axis=0))
+        extras = self._extra(extra, 1).repeat(len(vectors), axis=0)
+        by_segment = self.by_segment(vectors, teffs[grouping.star], extras, false_alarm)
         best = combined(by_segment, vectors, grouping, self.description.classes).argmax(axis=1)
         return float(np.mean(best[1:] == best[0]))
 
-    def explain(self, star: Star, teff_k: float, extra: Floats | None = None) -> list[str]:
+    def explain(self, star: Star, teff_k: float, extra: Floats | None = None, false_alarm: float = np.nan) -> list[str]:
         """Each group of inputs is swapped for that of stars of other classes; the most missed groups weigh most."""
         teffs, extra = np.array([teff_k if self.uses_teff else np.nan]), self._extra(extra, 1)
-        answer = self.predict([star], teffs, extra).probabilities.argmax()
+        answer = self.predict([star], teffs, extra, np.array([false_alarm])).probabilities.argmax()
         vectors = vectors_of(star)
         rows = self.scaling.standard(vectors, teffs.repeat(len(star)), extra.repeat(len(star), axis=0))
         row = rows[self.networks.probabilities(rows)[:, answer].argmax()]

@@ -21,6 +21,8 @@ class Answer(NamedTuple):
     second_class: str
     probabilities: list[float]  # in the order of the model's classes
     flags: list[str]
+    features: list[Features]  # what the model was given: for a planet's host, those of the curve without transits
+    false_alarm: float  # of the detection that it was told of, or NaN
 
 
 def answers_for(stars: Sequence[Analysis], model: Model, extra: Floats | None = None) -> list[Answer]:
@@ -39,4 +41,5 @@ def _asked(
     false_alarm = [star.seismic.false_alarm if star.seismic.oscillations == "detected" else np.nan for star in stars]
     prediction = model.predict(features, np.array([star.teff for star in stars]), extra, np.array(false_alarm))
     best, probability, second = answers(prediction.probabilities, model.description.classes)
-    return list(map(Answer, best, probability.tolist(), second, prediction.probabilities.tolist(), prediction.flags))
+    probabilities = prediction.probabilities.tolist()
+    return list(map(Answer, best, probability.tolist(), second, probabilities, prediction.flags, features, false_alarm))

@@ -16,7 +16,7 @@ from fliperclass.inputs.ids import file_name
 from fliperclass.known import KnownParameters
 from fliperclass.models import Model
 from fliperclass.pipeline import rows
-from fliperclass.pipeline.answers import answers_for
+from fliperclass.pipeline.answers import Answer, answers_for
 from fliperclass.pipeline.grouping import StarData, unexpected
 from fliperclass.pipeline.settings import Settings
 from fliperclass.results.columns import INPUT_PREFIX, PROBABILITY_PREFIX, Row
@@ -34,6 +34,7 @@ class Inspection:
     model: Model
     analysis: Analysis | None = None
     extra: Floats | None = None  # the catalogue columns that the model reads
+    answer: Answer | None = None
 
 
 def classified(stars: Sequence[StarData], settings: Settings) -> list[Inspection]:
@@ -93,7 +94,7 @@ def _answer(stars: Sequence[Inspection], settings: Settings) -> None:
     for star, analysis, seismic, answer in zip(
         stars, analyses, seismics, answers_for(analyses, model, extra), strict=True
     ):
-        row, known, analysis.class_name = star.row, analysis.known, answer.class_name
+        row, known, star.answer, analysis.class_name = star.row, analysis.known, answer, answer.class_name
         row["class_name"], row["probability"], row["second_class"] = answer[:3]
         rows.describe_signal(row, analysis)
         rows.describe_oscillations(row, seismic)
@@ -102,5 +103,5 @@ def _answer(stars: Sequence[Inspection], settings: Settings) -> None:
         row["flags"] = rows.joined([*answer.flags, *rows.flags_of(row, analysis), row["flags"]])
         if settings.draws:
             row["stability"] = model.stability(
-                analysis.features, known.teff, known.teff_err, star.extra, settings.draws
+                answer.features, known.teff, known.teff_err, star.extra, settings.draws, answer.false_alarm
             )

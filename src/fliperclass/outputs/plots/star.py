@@ -35,13 +35,13 @@ Part = tuple[str, float, Callable[[Panel], None]]  # a panel's name, its share o
 
 def star_figure(star: "Inspection", with_model: bool = True) -> Figure:
     """Draw a classified star. Without `with_model`, its row is not from `star.model`, which then has no say."""
-    row, analysis = star.row, star.analysis
-    assert analysis is not None
+    row, analysis, answer = star.row, star.analysis, star.answer
+    assert analysis is not None and answer is not None
     probabilities = {name: row[PROBABILITY_PREFIX + name] for name in classes_in(row)}
     probabilities = {name: value for name, value in probabilities.items() if isfinite(value)}
     plane = star.model.description.plane if with_model else {}
     class_looks = looks(list(dict.fromkeys([*probabilities, *plane, row["class_name"]])))
-    reasons = star.model.explain(analysis.features, row["teff"], star.extra) if with_model else []
+    reasons = star.model.explain(answer.features, row["teff"], star.extra, answer.false_alarm) if with_model else []
     with styled():
         figure = PlacedFigure(figsize=(WIDTH, HEIGHT))
         _write_heading(figure, analysis, row)
