@@ -24,7 +24,7 @@ def test_a_table(suffix, tmp_path):
         report = fliperclass.report(table, tmp_path / "report", plots=1, jobs=1)
         exported = fliperclass.export(table, "pysyd", tmp_path / "pysyd", jobs=1)
     assert report.page.is_file()
-    assert ["survey 1.0.0" in problem for problem in report.problems] == [True]  # so the figure gives no reasons
+    assert ["survey 1.0.0, came with another release" in problem for problem in report.problems] == [True]
     assert list((tmp_path / "report").rglob("*.webp"))
     assert exported[["star_id", "message"]].to_numpy().tolist() == [["sim340_000000", ""]]
 

@@ -84,13 +84,20 @@ def _draw(row: Row, model: Model) -> tuple[bytes, str]:
     if not same_data:
         problem = problem or "The light curve has changed since it was classified."
     elif not same_model:
-        lack = "now gives another answer" if star.row["model"] == row["model"] else "was not found (see --model)"
-        problem = problem or f"The table's model, {row['model']}, {lack}, so no reasons are given."
+        problem = problem or f"The table's model, {row['model']}, {_lack(row, star.row)}, so no reasons are given."
     measured = {name: value for name, value in star.row.items() if name in MEASURED and pd.isna(row[name])}
     shown = replace(star, row=row | measured)
     image = io.BytesIO()
     star_figure(shown, with_model=same_model).savefig(image, format="webp", dpi=DPI, pil_kwargs=WEBP)
     return image.getvalue(), problem
+
+
+def _lack(stored: Row, found: Row) -> str:
+    if found["model"] == stored["model"]:
+        return "now gives another answer"
+    if not stored["model_file"] and found["model"].rpartition(" ")[0] == stored["model"].rpartition(" ")[0]:
+        return f"came with another release (classify again for the answers of {found['model']})"
+    return "was not found (see --model)"
 
 
 def _differ(found: Row, stored: Row, column: str) -> bool:
