@@ -165,10 +165,12 @@ def test_draws_keep_a_clear_class():
 
 
 def test_draws_are_of_the_class_that_a_detection_settles():
-    """A flattened giant is solar-like only by its detection, and only in the draws above the class's lowest Teff."""
-    row = rows(Flattening("savgol", 1.0)(giant(3, teff=2510.0)), draws=400).iloc[0]
+    """A flattened giant is solar-like only by its detection, and only in the 61% of draws within the limits of Teff."""
+    flattened = Flattening("savgol", 1.0)(giant(3))
+    flattened.meta.star_id = "TIC 1"
+    row = rows(flattened, catalog={"star_id": ["TIC 1"], "teff": [4800], "teff_err": [3200]}, draws=400).iloc[0]
     assert (row.class_name, row.oscillations) == ("solar_like", "detected")
-    assert row.stability == pytest.approx(0.52, abs=0.08)
+    assert row.stability == pytest.approx(0.61, abs=0.1)
 
 
 def test_a_spectrum_alone_is_classified():

@@ -27,10 +27,19 @@ def train(labels, *options, output="mine.npz"):
     return CliRunner().invoke(main, list(map(str, call)), catch_exceptions=False)
 
 
+def test_too_few_stars_to_hold_any_out_are_too_few_to_score(tmp_path):
+    assert "too few stars to score (none could be held out" in train(write_toy_stars(tmp_path, a_class=4)).stdout
+
+
 def test_a_model_of_a_users_own_classes_gets_new_stars_right(labels, tmp_path_factory):
     run = train(labels)
     assert run.exit_code == 0
-    for words in ("out-of-bag error", "share of splits", "Gini decrease", "Held-out accuracy: too few stars to score (4 of 4"):
+    for words in (
+        "out-of-bag error",
+        "share of splits",
+        "Gini decrease",
+        "Held-out accuracy: too few stars to score (4 of 4",
+    ):
         assert words in run.stdout
     others = write_toy_stars(tmp_path_factory.mktemp("others"), a_class=3, seed=1)
     table = fliperclass.classify(others.parent, catalog=others, model=labels.parent / "mine.npz", jobs=1)

@@ -9,6 +9,7 @@ from fliperclass.models.model import Description
 Rows = Sequence[Sequence[object]]
 
 FEWEST_SCORED = 20  # with fewer, even a perfect score leaves the true accuracy anywhere above 84%
+_NEEDED = f"a score needs at least {FEWEST_SCORED}"
 
 
 def percent(share: float | None) -> str:
@@ -19,7 +20,7 @@ def accuracy_text(scores: dict[str, Any]) -> str:
     low, high = scores["accuracy_interval"]
     counts = f"{scores['right']:,} of {scores['stars']:,}"
     if scores["stars"] < FEWEST_SCORED:
-        return f"too few stars to score ({counts} right; a score needs at least {FEWEST_SCORED})"
+        return f"too few stars to score ({counts} right; {_NEEDED})"
     return f"{scores['accuracy']:.2%} ({counts}; 95% interval {low:.2%} to {high:.2%})"
 
 
@@ -110,5 +111,5 @@ def training_text(description: Description) -> str:
         if enough and (without := scores.get("held_out_without_teff")):
             parts[-1] += f"\nWith Teff hidden: {accuracy_text(without)}"
     else:
-        parts.append("No star was held out, so the accuracy is not measured.")
+        parts.append(f"Held-out accuracy: too few stars to score (none could be held out; {_NEEDED})")
     return "\n\n".join(parts)

@@ -69,7 +69,7 @@ def command(
 ) -> None:
     """Classify light curves, and test each for solar-like oscillations.
 
-    PATH is a file, a folder (searched recursively), a glob, @list.txt with one path a line, a URL such as
+    PATH is a file, a folder (searched recursively), a glob, @list.txt with one path per line, a URL such as
     s3://bucket/folder/, or a star's name such as "TIC 261136679". Only a URL or a name uses the network.
 
     Files with one TIC, KIC or EPIC id are one star. In a folder, files that are plainly something else are skipped
