@@ -13,7 +13,7 @@ from fliperclass.models.scaling import Scaling
 from fliperclass.units import Floats, Mask
 
 PREFIX = "screen_"
-SURE = 0.97  # the probability of `quiet` from which the screen's answer stands
+SURE = 0.9  # its answer stands from this probability of `quiet`; the ensemble then differs on under 0.1% of all curves
 _SHORTEST_D = 10.0  # shorter segments are rare in training, and go to the networks that can answer `unknown`
 
 
