@@ -23,10 +23,13 @@ from fliperclass.lightcurve.fluxes import FLUX_UNITS, check_noise
 from fliperclass.lightcurve.samples import FOLDED, Samples, checked
 from fliperclass.lightcurve.statistics import typical_step
 from fliperclass.lightcurve.times import DAYS_IN, infer_mission
+from fliperclass.lightcurve.visits import FEWEST_POINTS_PER_VISIT
 from fliperclass.metadata import Metadata
 from fliperclass.missions import QUALITY_MASKS
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
+
+_SAME_RATIO = 1e-5  # the archives keep single precision
 
 
 def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -> LightCurve | Spectrum:
@@ -34,11 +37,14 @@ def interpret(table: Table, path: str, options: ReadOptions, raw: bool = True) -
     try:
         if "FoldedLightCurve" in str(table.header.get("CREATOR")) and options.time_column is None:
             raise InputError(FOLDED)
-        choice, columns = _read(table, options, raw)
+        choice, columns, stitched = _read(table, options, raw)
         meta.flux_column = choice.flux
         if choice.product is None and spectra.is_spectrum(table, choice, columns, options, path):
             return spectra.spectrum(table, choice, columns, options, meta)
-        time_d, flux_ppm, raw_ppm, error_ppm = checked(_samples(table, choice, columns, options, meta), meta)
+        samples = _samples(table, choice, columns, options, meta)
+        if stitched is not None:  # the header is that of one sector only
+            samples.sectors, samples.from_archive, meta.sector = stitched, False, None
+        time_d, flux_ppm, raw_ppm, error_ppm = checked(samples, meta)
     except InputError as error:
         error.star_id = meta.star_id
         raise
@@ -53,20 +59,23 @@ def check_magnitude(data: LightCurve | Spectrum) -> None:
         check_noise(data.flux_ppm, typical_step(data.time_d) * SECONDS_PER_DAY, meta)
 
 
-def _read(table: Table, options: ReadOptions, raw: bool) -> tuple[Choice, Columns]:
+def _read(table: Table, options: ReadOptions, raw: bool) -> tuple[Choice, Columns, Integers | None]:
+    """What to read, those columns, and a number for each row's sector if an archive's sectors were stitched."""
     choice = choose(tuple(table.names), table.named, table.numeric, table.format == "FITS", options, raw)
     columns = table.columns(choice.numbers)
     check_rows(len(columns[choice.time]))
     if choice.own_flux is None or choice.own_flux == choice.flux:
-        return choice, columns
-
+        return choice, columns, None
     # A copy of an archive's table with a flux of the user's choosing: see which of the archive's that is.
     flux, own = columns[choice.flux], columns[choice.own_flux]
-    if any(_proportional(flux, columns[name]) for name in choice.passed_over) and level(own) > 0:
-        return _read(table, replace(options, flux_column=choice.own_flux), raw)
-    if choice.raw and not _proportional(flux, own):
-        return choice._replace(raw=None), columns
-    return choice, columns
+    for name in choice.passed_over:
+        if (sectors := _rescaled(flux, columns[name])) is not None and level(own) > 0:
+            choice, columns, _ = _read(table, replace(options, flux_column=choice.own_flux), raw)
+            break
+    else:
+        if (sectors := _rescaled(flux, own)) is None:
+            choice = choice._replace(raw=None)
+    return choice, columns, sectors if sectors is not None and sectors[-1] else None
 
 
 def _sectors(table: Table, choice: Choice) -> Integers | None:
@@ -81,11 +90,19 @@ def _sectors(table: Table, choice: Choice) -> Integers | None:
     return np.unique([cell or "" for cell in cells[choice.sector]], return_inverse=True)[1] if choice.sector else None
 
 
-def _proportional(first: Floats, second: Floats) -> bool:
+def _rescaled(first: Floats, second: Floats) -> Integers | None:
+    """If one is a multiple of the other in long stretches, as in stitched sectors, the number of each row's stretch."""
     with np.errstate(all="ignore"):
         ratio = first / second
-    ratio = ratio[np.isfinite(ratio)]
-    return len(ratio) > 0 and bool(np.ptp(ratio) <= 1e-5 * abs(ratio[0]))
+    rows = np.flatnonzero(np.isfinite(ratio))
+    ratio = ratio[rows]
+    starts = np.flatnonzero(abs(np.diff(ratio, prepend=np.inf)) > _SAME_RATIO * abs(ratio))
+    if not 0 < len(starts) <= 1 + len(rows) // FEWEST_POINTS_PER_VISIT:
+        return None
+    spread = np.maximum.reduceat(ratio, starts) - np.minimum.reduceat(ratio, starts)
+    if (spread > _SAME_RATIO * abs(ratio[starts])).any():
+        return None
+    return rows[starts[1:]].searchsorted(np.arange(len(first)), "right")
 
 
 def _samples(table: Table, choice: Choice, columns: Columns, options: ReadOptions, meta: Metadata) -> Samples:
