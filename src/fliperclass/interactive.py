@@ -10,8 +10,13 @@ from fliperclass.classes import CLASSES
 from fliperclass.errors import InputError, UsageError
 from fliperclass.inputs import Catalog, ReadOptions
 from fliperclass.known import checked_teff
+from fliperclass.lightcurve import LightCurve
 from fliperclass.pipeline.grouping import one_star
 from fliperclass.pipeline.steps import known_of, problems_of
+from fliperclass.seismology.fitted_data import fitted_segments
+from fliperclass.signal import Segment
+from fliperclass.signal.joining import joined_curve, joined_spectrum
+from fliperclass.spectrum import Spectrum
 from fliperclass.units import in_unit
 
 if TYPE_CHECKING:
@@ -30,6 +35,20 @@ class StarAnalysis(Analysis):
         from fliperclass.pipeline.answers import answers_for
 
         return answers_for([self], load_model())[0].class_name
+
+    @cached_property
+    def seismic_curve(self) -> LightCurve:
+        """`curve` as the seismic fit sees it: without systematics, eclipses, flares and coherent signals."""
+        return joined_curve(self._fitted)
+
+    @cached_property
+    def seismic_spectrum(self) -> Spectrum:
+        """Its spectrum, which `seismic.model` describes. In uncorrected data, `spectrum` lies well above it."""
+        return joined_spectrum(self._fitted)
+
+    @cached_property
+    def _fitted(self) -> list[Segment]:
+        return fitted_segments(self.segments, self.seismic.detection)
 
     def plot(self) -> "Figure":
         """Draw the light curve, and the spectrum with its fitted background and envelope."""
@@ -88,7 +107,7 @@ def analyse(
     --------
     >>> star = fliperclass.analyse("giant_lc.fits", teff=4800)  # doctest: +SKIP
     >>> star.seismic.numax, star.seismic.dnu  # doctest: +SKIP
-    >>> model = star.seismic.model(star.spectrum.frequency_uhz)  # doctest: +SKIP
+    >>> model = star.seismic.model(star.seismic_spectrum.frequency_uhz)  # doctest: +SKIP
     """
     if class_name is not None and class_name not in CLASSES:
         raise UsageError(f"class_name must be one of {', '.join(CLASSES)}, not {class_name!r}")

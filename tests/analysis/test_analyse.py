@@ -45,6 +45,32 @@ def test_the_fitted_model_follows_the_spectrum_and_stands_above_its_background()
     assert star.seismic.model([truth.numax]) > 2 * star.seismic.background([truth.numax])
 
 
+def test_an_uncorrected_giant_is_fitted_and_exported_without_its_drifts(tmp_path):
+    truth, seen = giant()
+    drifts_ppm = 3000 * ((seen.time_d - seen.time_d[0] + 0.2) % 13.7)
+    path = tmp_path / "TIC1.csv"
+    np.savetxt(path, np.c_[seen.time_d, seen.flux_ppm + drifts_ppm], delimiter=",", header="time,flux_ppm", comments="")
+    fliperclass.export(fliperclass.classify(path, teff=4700), "pbjam", tmp_path / "out", jobs=1)
+    star, plain = fliperclass.analyse(path), fliperclass.analyse(seen).spectrum
+
+    def power(frequency_uhz, psd):
+        return psd[(frequency_uhz > 0.2 * truth.numax) & (frequency_uhz < 1.3 * truth.numax)].mean()
+
+    true_power, fitted = power(plain.frequency_uhz, plain.psd), star.seismic_spectrum
+    assert power(star.spectrum.frequency_uhz, star.spectrum.psd) > 2 * true_power
+    assert power(fitted.frequency_uhz, fitted.psd) == pytest.approx(true_power, rel=0.1)
+    assert power(*np.load(tmp_path / "out" / "spectra" / "TIC1.npy")) == pytest.approx(true_power, rel=0.1)
+
+
+def test_a_clean_giant_is_exported_with_its_tallest_modes(shared, tmp_path):
+    path = shared / "stars" / "kepler" / "KIC4667909.csv.gz"
+    fliperclass.export(fliperclass.classify(path, teff=4900), "pbjam", tmp_path / "out", jobs=1)
+    frequency_uhz, psd = np.load(tmp_path / "out" / "spectra" / "KIC4667909.npy")
+    plain = fliperclass.power_spectrum(path)
+    true_power = plain.psd[abs(plain.frequency_uhz - 136) < 20].mean()
+    assert psd[abs(frequency_uhz - 136) < 20].mean() == pytest.approx(true_power, rel=0.05)
+
+
 def test_a_range_of_numax_limits_the_search():
     _, seen = giant()
     assert fliperclass.analyse(seen, numax_range=(40, 90) * u.uHz).seismic.oscillations == "detected"

@@ -18,7 +18,8 @@ class Seismic(NamedTuple):
     --------
     >>> star = fliperclass.analyse("giant.fits", teff=4800)  # doctest: +SKIP
     >>> star.seismic.dnu, star.seismic.mass  # doctest: +SKIP
-    >>> signal_to_noise = star.spectrum.psd / star.seismic.background(star.spectrum.frequency_uhz)  # doctest: +SKIP
+    >>> fitted = star.seismic_spectrum  # doctest: +SKIP
+    >>> signal_to_noise = fitted.psd / star.seismic.background(fitted.frequency_uhz)  # doctest: +SKIP
     """
 
     oscillations: str  # "detected", "not_detected" or "out_of_range"

@@ -19,6 +19,7 @@ from fliperclass.outputs.exports.target import Target
 from fliperclass.parallel import ordered_map
 from fliperclass.pipeline import reanalyse
 from fliperclass.results import read_results, write_table
+from fliperclass.seismology.fitted_data import sound_segments
 
 TOOLS = {"pysyd": pysyd, "pbjam": pbjam}
 INDEX = "stars.csv"
@@ -114,7 +115,9 @@ def _write_star(to: str, folder: Path, work: tuple[str, dict[str, Any]]) -> str:
     name, row = work
     try:
         TOOLS[to].check(Target.from_row(row))
-        TOOLS[to].write_star(folder, name, whole_series(reanalyse(row).segments, row["numax"], TOOLS[to].FINEST_UHZ))
+        star = reanalyse(row)
+        segments = sound_segments(star.segments, star.seismic.detection)
+        TOOLS[to].write_star(folder, name, whole_series(segments, row["numax"], TOOLS[to].FINEST_UHZ))
     except InputError as error:
         return str(error)
     return ""
