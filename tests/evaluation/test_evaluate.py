@@ -140,6 +140,9 @@ def test_dnu_and_state_are_scored_without_any_label():
     assert "Accuracy" not in evaluation_text(report)
 
 
-@pytest.mark.parametrize(("stars", "headline"), [(19, "too few stars to score (19 of 19"), (20, "100.00% (20 of 20; 95% interval 83.89% to 100.00%)")])
+@pytest.mark.parametrize(
+    ("stars", "headline"),
+    [(19, "too few stars to score (19 of 19"), (20, "100.00% (20 of 20; 95% interval 83.89% to 100.00%)")],
+)
 def test_an_accuracy_needs_enough_stars(stars, headline):
     assert f"Accuracy: {headline}" in evaluation_text(fliperclass.evaluate(*tables([("spb", "spb")] * stars)))
