@@ -16,9 +16,10 @@ def certain(name):
     return np.array([[float(other == name) for other in NAMES]])
 
 
-def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf, r21=0.4):
+def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf, r21=0.4, cadence_s=120):
     values = dict.fromkeys(["main_frequency", "corrected_main_frequency"], -np.log10(period_d))
     values |= {"high_pass": np.log10(1 + high_pass_uhz), "low_pass": np.log10(1 + 5000 / low_pass_uhz)}
+    values["cadence"] = np.log10(cadence_s)
     values |= dict.fromkeys(["harmonic_2_ratio", "corrected_harmonic_2_ratio"], np.log10(r21))
     return np.array([[values.get(name, 0.0) for name in FEATURES.meanings]])
 
@@ -32,6 +33,8 @@ def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf, r21=0.4):
         ("rr_lyrae", 6500, {"period_d": 0.6}, False, "rr_lyrae"),
         ("rr_lyrae", 6500, {"period_d": 0.3, "r21": 0.02}, False, "rr_lyrae"),
         ("rr_lyrae", np.nan, {"period_d": 0.6, "r21": 0.02}, False, "rotation"),
+        ("roap", 7500, {}, False, "roap"),
+        ("roap", 6000, {"cadence_s": 1800}, False, "rotation"),
         ("beta_cephei", 5400, {}, False, "delta_scuti"),
         ("beta_cephei", 3400, {}, False, "unknown"),
         ("gamma_dor", 15_000, {}, False, "spb"),

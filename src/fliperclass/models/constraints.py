@@ -35,6 +35,7 @@ RANGES = {
 _LIKE_REMAINS = ("quiet", "solar_like", "gamma_dor", "spb")  # what is left of a slow variation that was erased
 HIDING_UHZ = 10.0  # a filter that reaches higher may have taken a star's whole signal
 _FAST_SIGNALS_UHZ = 250.0  # and so may a smoothing that reaches lower
+_SLOWEST_ROAP_CADENCE_S = 1000.0  # slower data show an roAp star's spots, and at most aliases of its modes
 _DEEP_DIP_PPM, _DEEP_DIP_CONTRAST = 35_000.0, 20.0  # over the rms; no planet does that, but lost pointing may
 # Slower RR Lyrae stars are far from sinusoidal: in OGLE-III, 18 of 6,548 have a weaker first harmonic. Spots need none.
 _LONGEST_RRC_D, _LEAST_R21 = 0.5, 0.1
@@ -61,7 +62,7 @@ def _table(classes: tuple[str, ...]) -> _Table:
     with np.errstate(divide="ignore"):
         per_day = -np.log10([each.period_d[::-1] for each in ranges]).T
     twin = np.array([classes.index(each.twin) if each.twin in classes else unknown for each in ranges])
-    is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation", "rr_lyrae")}
+    is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation", "rr_lyrae", "roap")}
     return _Table(
         np.transpose([each.teff_k for each in ranges]),
         per_day,
@@ -90,7 +91,7 @@ def with_detections(probabilities: Floats, classes: Sequence[str], false_alarm: 
 def constrained(
     probabilities: Floats, classes: Sequence[str], vectors: Floats, teff_k: Floats, detected: Mask
 ) -> Floats:
-    """Give the probability of each class that is ruled out to its twin or, failing that, to `unknown`."""
+    """Give the probability of each class that is ruled out to the one that looks the same, or else to `unknown`."""
     table = _table(tuple(classes))
     quiet, solar_like = table.is_named["quiet"], table.is_named["solar_like"]
 
@@ -100,15 +101,17 @@ def constrained(
     def beyond(values: Floats, limits: Floats) -> Mask:
         return (values < limits[0]) | (values > limits[1])
 
+    if table.is_named["rotation"].any():
+        harmonic = np.maximum(feature("harmonic_2_ratio"), feature("corrected_harmonic_2_ratio"))
+        slow_sinusoid = (harmonic < np.log10(_LEAST_R21)) & (feature("main_frequency") < -np.log10(_LONGEST_RRC_D))
+        spots = slow_sinusoid & table.is_named["rr_lyrae"]
+        spots |= (feature("cadence") > np.log10(_SLOWEST_ROAP_CADENCE_S)) & table.is_named["roap"]
+        probabilities += (probabilities * spots).sum(axis=1, keepdims=True) * table.is_named["rotation"]
+        probabilities *= ~spots
     barred = beyond(teff_k[:, None], table.teff_k)
     barred |= beyond(feature("main_frequency"), table.per_day) & beyond(
         feature("corrected_main_frequency"), table.per_day
     )
-    sinusoidal = np.maximum(feature("harmonic_2_ratio"), feature("corrected_harmonic_2_ratio")) < np.log10(_LEAST_R21)
-    spotted = sinusoidal & (feature("main_frequency") < -np.log10(_LONGEST_RRC_D)) & table.is_named["rr_lyrae"]
-    if table.is_named["rotation"].any():
-        probabilities += (probabilities * spotted).sum(axis=1, keepdims=True) * table.is_named["rotation"]
-        probabilities *= ~spotted
     barred |= (feature("erased") > 0) & table.like_remains
     barred |= (feature("main_amplitude") > np.log10(_LARGEST_AMPLITUDE_PPM)) & ~quiet
     deep = feature("dips_depth") > np.log10(1 + _DEEP_DIP_PPM / 100)
