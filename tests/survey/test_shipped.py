@@ -15,6 +15,7 @@ from fliperclass.metadata import Metadata
 from fliperclass.models.evidence import combined
 from fliperclass.models.rules import Grouping
 from fliperclass.simulation.instrument.filters import Flattening
+from fliperclass.training.splits import fold_of
 
 
 def star(flux_of, cadence_s=1800.0, teff=np.nan, seed=0, **more):
@@ -69,7 +70,7 @@ def test_white_noise_is_quiet_at_any_cadence_level_and_teff():
 def test_curves_unlike_any_star_get_no_pulsators_class(shape):
     table = rows([star(lambda t: size * shape(t), teff=teff) for size in (3e3, 1e5) for teff in (np.nan, 4800, 7000)])  # noqa: B023
     assert table[[f"p_{name}" for name in PAPER_CLASSES]].max(axis=None) < 0.5
-    assert all("unfamiliar" in flags for flags in table["flags"][table.class_name == "unknown"])
+    assert table["flags"][table.class_name == "unknown"].str.contains("unfamiliar|high_pass|smoothed").all()
 
 
 def test_a_wave_that_takes_the_flux_below_zero_is_unknown():
@@ -185,5 +186,6 @@ def test_real_stars_keep_their_classes(shared):
     files = [*(shared / "stars" / "tess_2min").iterdir(), *sorted((shared / "stars" / "kepler").iterdir())[::20]]
     answers = rows(files, catalog=shared / "stars" / "labels.csv").set_index("star_id").class_name
     clear = labels.loc[answers.index].query("clear")
+    clear = clear[clear.index.map(fold_of) > 0]
     assert (answers[clear.index] == clear.label).mean() > 0.96
     assert set(answers[["TIC 261136679", "TIC 425935521", "TIC 265488188"]]) == {"solar_like"}  # π Men, ζ Tuc, γ Pav

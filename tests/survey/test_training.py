@@ -10,7 +10,8 @@ import fliperclass
 from fliperclass import simulation
 from fliperclass.errors import UsageError
 from fliperclass.metadata import Metadata
-from fliperclass.training.survey import recipe
+from fliperclass.training.splits import fold_of
+from fliperclass.training.survey import recipe, training_set
 
 
 @pytest.fixture(scope="module")
@@ -72,16 +73,16 @@ def test_one_class_is_too_few(toys):
 
 
 def test_the_recipe_learns_and_gives_one_model_at_any_jobs(shared, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe, "SIMULATED_VIEWS", 900)
-    monkeypatch.setattr(recipe, "_WIDE_BINARY_VIEWS", 100)
-    monkeypatch.setattr(recipe, "_VIEWS_A_TASK", 100)
-    monkeypatch.setattr(recipe, "_PASSES_ON_SIMULATED", 8)
-    monkeypatch.setattr(recipe, "_PASSES_ON_ALL", 4)
+    monkeypatch.setattr(training_set, "SAMPLES", dict.fromkeys(training_set.SAMPLES, 100) | {"simulated": 800})
+    monkeypatch.setattr(training_set, "SAMPLES_PER_TASK", 100)
+    monkeypatch.setattr(recipe, "_PRETRAINING_EPOCHS", 8)
+    monkeypatch.setattr(recipe, "_TRAINING_EPOCHS", 4)
     (tmp_path / "labels.csv").symlink_to(shared / "stars" / "labels.csv")
     kepler = sorted((shared / "stars" / "kepler").iterdir())
-    for path in [*kepler[::300], *sorted((shared / "stars" / "tess_30min").iterdir())[::150]]:
+    kepler = [path for path in kepler if fold_of(path.name.partition(".")[0].replace("KIC", "KIC "))]
+    for path in [*kepler[::240], *sorted((shared / "stars" / "tess_30min").iterdir())[::150]]:
         (tmp_path / path.name).write_bytes(path.read_bytes())
-    one, two = (recipe.rebuild_survey(tmp_path, 0, jobs) for jobs in (1, 2))
+    one, two = (recipe.rebuild_survey(tmp_path, shared / "systematics", 0, jobs) for jobs in (1, 2))
     for name, array in one.to_arrays().items():
         np.testing.assert_array_equal(array, two.to_arrays()[name], err_msg=name)
     unseen = fliperclass.classify(kepler[7::30], catalog=tmp_path / "labels.csv", model=one)

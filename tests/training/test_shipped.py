@@ -10,11 +10,14 @@ from fliperclass.cli import main
 from fliperclass.models import model_path
 from fliperclass.paper.experiments import on_a_split, transfer
 from fliperclass.training import shipped, simulated
+from fliperclass.training.sample import Sample
+from fliperclass.training.splits import fold_of
 
 
 @pytest.fixture(scope="module")
 def pulsators(shared):
-    return shipped.kepler_pulsators(shared / "stars", seed=0)
+    stars = shipped.kepler_pulsators(shared / "stars", seed=0)
+    return Sample(star for star in stars if fold_of(star.star_id))  # fold 0 is for final scores
 
 
 def test_the_models_have_their_classes_and_stay_small():
@@ -44,7 +47,7 @@ def test_pi_men_is_solar_like_from_its_spoc_file_alone(shared, model):
 
 
 def test_a_simulated_sample_does_not_depend_on_the_number_of_processes(monkeypatch):
-    monkeypatch.setattr(simulated, "_STARS_A_TASK", 2)
+    monkeypatch.setattr(simulated, "_STARS_PER_TASK", 2)
     one, two = (simulated.simulated_sample({"spb": 3, "lpv": 2}, shipped.PAPER_CONDITIONS, 5, jobs) for jobs in (1, 2))
     np.testing.assert_array_equal(one.rows, two.rows)
 

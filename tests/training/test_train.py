@@ -163,12 +163,13 @@ def test_missing_values_come_from_the_stars_own_class():
     assert fill_missing(rows, np.array([0, 0, 1, 1]), 0).ravel().tolist() == [1, 1, 5, 5]
 
 
-def test_two_stars_with_one_bare_name_are_refused(labels):
+def test_two_stars_with_one_bare_name_have_their_own_labels(labels):
     for folder, source in (("a", "TIC1.csv"), ("b", "TIC2.csv")):
         (labels.parent / folder).mkdir()
         (labels.parent / source).rename(labels.parent / folder / "lc.csv")
-    with pytest.raises(fliperclass.UsageError, match="two stars with the one id 'lc'"):
-        fliperclass.train(labels.parent, pd.DataFrame({"star_id": ["lc"], "label": "slow"}), method="paper")
+    own = pd.DataFrame({"star_id": ["a/lc", "b/lc"], "label": ["slow", "fast"]})
+    model = fliperclass.train([labels.parent / "a", labels.parent / "b"], own, method="paper")
+    assert model.description.training["stars"] == {"slow": 1, "fast": 1}
 
 
 def test_classes_of_one_star_train_without_a_held_out_score(labels):

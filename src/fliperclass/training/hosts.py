@@ -46,7 +46,8 @@ def read_hosts(folder: Path) -> list[Host]:
     gmag = dict(zip(listed.star_id, listed.gmag_bin, strict=True))
     hosts: list[Host] = []
     others = sorted(set(listed.sector).difference(*SECTORS_SET_ASIDE.values()))
-    for split, sectors in (SECTORS_SET_ASIDE | {"training": tuple(others)}).items():
+    splits: dict[Split, tuple[int, ...]] = {**SECTORS_SET_ASIDE, "training": tuple(others)}
+    for split, sectors in splits.items():
         taken = {host.star_id for host in hosts}
         for sector in sectors:
             points = pd.read_parquet(folder / f"tess_sector{sector:02d}.parquet")

@@ -56,14 +56,14 @@ def draw_backdrop(hosts: Sequence[Host], rng: Generator, fast: bool = False) -> 
     """A host at any cadence, either way up, with more or less drift, and with gaps, ramps and dumps that it lacks."""
     bright = rng.random() < _BRIGHT_SHARE
     for _ in range(20):
-        host = hosts[rng.integers(len(hosts))]
+        host = hosts[int(rng.integers(len(hosts)))]
         if (host.gmag < BRIGHT_GMAG) == bright:
             break
     backdrop = _resampled(host, choose(rng, _FAST_CADENCES_S if fast else _CADENCES_S), rng)
     if rng.random() < 0.25:  # later sectors also send data from apogee, and any may lose days to scattered light
         starts_d = rng.uniform(2, backdrop.time_d[-1] - 3, rng.integers(1, 4))
         since_d = backdrop.time_d[:, None] - starts_d
-        backdrop = backdrop.at(((since_d < 0) | (since_d > log_uniform(rng, 0.15, 2.5))).all(axis=1))
+        backdrop = backdrop.at(np.asarray(((since_d < 0) | (since_d > log_uniform(rng, 0.15, 2.5))).all(axis=1)))
     time_d, flux = backdrop.time_d, backdrop.flux * (1 if rng.random() < 0.6 else -1)
     if rng.random() < 0.5:  # the hosts were chosen for their steady trends
         rest = without_drifts(time_d, flux, 0.1, 0.1)[0]
