@@ -177,4 +177,4 @@ def test_classes_of_one_star_train_without_a_held_out_score(labels):
     with pytest.warns(UserWarning, match="without a label"):
         model = fliperclass.train(labels.parent, labels, method="paper")
     assert model.description.features == ["fp07", "fp7", "fp20", "fp50"]
-    assert "accuracy is not measured" in training_text(model.description)
+    assert "too few stars to score" in training_text(model.description)
