@@ -1,5 +1,7 @@
 """Copy the headline figures from the manual's generated tables into the README: python tools/make_readme.py"""
 
+import textwrap
+
 from pages import DOCS, rewrite
 
 
@@ -65,6 +67,18 @@ def headlines() -> list[tuple[str, str, str]]:
     ]
 
 
+def speed() -> str:
+    quiet, mixed = cell("benchmarks.md", "`survey`", 3), cell("benchmarks.md", "`survey`", 4, 1)
+    slowest = [cell("benchmarks.md", "`survey`", column, 1) for column in (1, 2)]
+    text = (
+        f"From file to table on one core, a quiet star at 30 minutes takes {quiet}, and the mean over all classes in real "
+        f"systematics is {mixed}. In brackets is the speed relative to a tuned pipeline of public parts that computes only "
+        f"the four FliPer values. Over all classes it is {slowest[0]} at 2 minutes and {slowest[1]} at 10 minutes "
+        "([benchmarks](docs/benchmarks.md))."
+    )
+    return textwrap.fill(text.replace("**", ""), 120)
+
+
 if __name__ == "__main__":
     rows = [("One month of data", "Corrected data", "Uncorrected TESS data"), ("---",) * 3, *headlines()]
-    rewrite("../README.md", "\n".join(f"| {' | '.join(row)} |" for row in rows))
+    rewrite("../README.md", "\n".join(f"| {' | '.join(row)} |" for row in rows) + f"\n\n{speed()}")
