@@ -71,9 +71,10 @@ def speed() -> str:
     quiet, mixed = cell("benchmarks.md", "`survey`", 3), cell("benchmarks.md", "`survey`", 4, 1)
     slowest = [cell("benchmarks.md", "`survey`", column, 1) for column in (1, 2)]
     text = (
-        f"From file to table on one core, a quiet star at 30 minutes takes {quiet}, and the mean over all classes in real "
-        f"systematics is {mixed}. In brackets is the speed relative to a tuned pipeline of public parts that computes only "
-        f"the four FliPer values. Over all classes it is {slowest[0]} at 2 minutes and {slowest[1]} at 10 minutes "
+        f"From file to table on one core, a quiet star at 30 minutes takes {quiet}, and the mean over all classes "
+        f"in real systematics is {mixed}. In brackets is the speed relative to a tuned pipeline of public parts that "
+        f"computes only the four FliPer values. Over all classes it is {slowest[0]} at 2 minutes and {slowest[1]} at "
+        "10 minutes "
         "([benchmarks](docs/benchmarks.md))."
     )
     return textwrap.fill(text.replace("**", ""), 120)
