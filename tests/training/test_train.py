@@ -172,6 +172,10 @@ def test_two_stars_with_one_bare_name_have_their_own_labels(labels):
     assert model.description.training["stars"] == {"slow": 1, "fast": 1}
 
 
+def test_the_shipped_recipe_does_not_claim_too_few_stars():
+    assert training_text(fliperclass.load_model().description).endswith("the accuracy of this recipe.")
+
+
 def test_classes_of_one_star_train_without_a_held_out_score(labels):
     labels.write_text("star_id,label\nTIC 1,unknown\nTIC 2,rr_lyrae/cepheid\n")
     with pytest.warns(UserWarning, match="without a label"):

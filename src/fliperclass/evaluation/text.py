@@ -110,6 +110,8 @@ def training_text(description: Description) -> str:
         parts += [confusion_text(held_out)] * enough + [f"Held-out accuracy: {accuracy_text(held_out)}"]
         if enough and (without := scores.get("held_out_without_teff")):
             parts[-1] += f"\nWith Teff hidden: {accuracy_text(without)}"
+    elif description.name == "survey":  # the shipped model learns from all the stars, and its twins are scored
+        parts.append("The model card gives the accuracy of this recipe.")
     else:
         parts.append(f"Held-out accuracy: too few stars to score (none could be held out; {_NEEDED})")
     return "\n\n".join(parts)
