@@ -11,6 +11,7 @@ from fliperclass import seismology, variability
 from fliperclass.errors import InputError
 from fliperclass.features import Features, combine, describe
 from fliperclass.inputs import check_magnitude
+from fliperclass.inputs.selection import Data
 from fliperclass.known import KnownParameters
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal import Segment, segments
@@ -19,8 +20,6 @@ from fliperclass.spectrum import Spectrum
 
 if TYPE_CHECKING:
     import pandas
-
-Data = LightCurve | Spectrum
 
 
 class Analysis:

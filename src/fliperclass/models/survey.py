@@ -87,8 +87,7 @@ class SurveyModel(Model):
         segment_teff_k = teff_k[grouping.star] if self.uses_teff else np.full(len(segments), np.nan)
         vectors, by_segment = self._screened(segments, segment_teff_k, extra[grouping.star])
         false_alarm = np.full(len(segments), np.nan) if false_alarm is None else false_alarm[grouping.star]
-        by_segment = with_detections(by_segment, classes, false_alarm)
-        by_segment = constrained(by_segment, classes, vectors, segment_teff_k, false_alarm >= 0)
+        by_segment = self._with_rules(by_segment, vectors, segment_teff_k, false_alarm)
         probabilities = combined(by_segment, vectors, grouping, classes)
         best = np.array(classes)[probabilities.argmax(axis=1)]
         may_be_hybrid = [name in _HYBRID_CLASSES for name in best[grouping.star].tolist()]
@@ -109,9 +108,13 @@ class SurveyModel(Model):
     def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats, false_alarm: float = np.nan) -> Floats:
         """The probabilities of each segment taken alone, from all its features."""
         teff_k = teff_k if self.uses_teff else teff_k * np.nan
-        classes, false_alarms = self.description.classes, np.full(len(vectors), false_alarm)
-        weighed = with_detections(self._by_shape(vectors, teff_k, extra), classes, false_alarms)
-        return constrained(weighed, classes, vectors, teff_k, false_alarms >= 0)
+        by_shape = self._by_shape(vectors, teff_k, extra)
+        return self._with_rules(by_shape, vectors, teff_k, np.full(len(vectors), false_alarm))
+
+    def _with_rules(self, by_shape: Floats, vectors: NDArray[Any], teff_k: Floats, false_alarm: Floats) -> Floats:
+        """Detections are weighed in first, so that a class which is ruled out stays so."""
+        classes = self.description.classes
+        return constrained(with_detections(by_shape, classes, false_alarm), classes, vectors, teff_k, false_alarm >= 0)
 
     def _screened(self, segments: Sequence[Features], teff_k: Floats, extra: Floats) -> tuple[Floats, Floats]:
         """The features that were needed, and `_by_shape` of each segment unless the screen has settled it."""

@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 from fliperclass.errors import InputError
 from fliperclass.inputs import ReadOptions, as_data, is_url
 from fliperclass.inputs.finding import Found, Names, looked_at, pages
+from fliperclass.inputs.selection import Data
 from fliperclass.inputs.tables.memory import is_table
-from fliperclass.lightcurve import LightCurve
 from fliperclass.spectrum import Spectrum
-
-Data = LightCurve | Spectrum
 
 
 class Source(NamedTuple):
