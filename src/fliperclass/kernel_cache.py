@@ -18,6 +18,7 @@ from typing import Any
 
 import numba
 import numpy as np
+import rocket_fft  # lets kernels call numpy.fft; stored code needs its library to be loaded
 from llvmlite.binding import get_host_cpu_name, parse_assembly
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
@@ -94,7 +95,8 @@ def _payload(compiled: CompileResult) -> tuple[Any, ...]:
 
 
 def _tools() -> tuple[object, ...]:
-    return sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+    libraries = numba, np, rocket_fft
+    return sys.implementation.cache_tag, numba.config.BOUNDSCHECK, *(each.__version__ for each in libraries)
 
 
 def _prune(folder: Path, module: str, source: str) -> None:

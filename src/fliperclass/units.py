@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]  # twice as many fit in a vector register
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars, soft
+from fliperclass.signal.robust import highest, mean
 from fliperclass.units import Floats
 
 LOW_EDGES_UHZ = np.array([0.3, 1, 2, 3.5, 5.5, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, 200, 240, 277])
@@ -39,13 +40,10 @@ def band(psd: Floats, step_uhz: float, low_uhz: float, high_uhz: float) -> Float
 @inner
 def levels(power: Floats) -> tuple[float, float, float]:
     """The mean, a mean that peaks hardly move (equal to it for noise), and the highest value."""
-    total = roots = highest = 0.0
+    roots = np.float32(0)
     for k in range(len(power)):
-        total += power[k]
-        roots += np.sqrt(np.sqrt(power[k]))
-        highest = max(highest, power[k])
-    count = max(len(power), 1)
-    return total / count, (roots / count / ROOT_MEAN) ** 4, highest
+        roots += np.sqrt(np.sqrt(np.float32(power[k])))
+    return mean(power), (np.float64(roots) / max(len(power), 1) / ROOT_MEAN) ** 4, highest(power)
 
 
 @inner
@@ -54,8 +52,8 @@ def low_power(psd: Floats, step_uhz: float, floor: float, out: Record) -> None:
     for b in range(len(LOW_EDGES_UHZ) - 1):
         power = band(psd, step_uhz, LOW_EDGES_UHZ[b], LOW_EDGES_UHZ[b + 1])
         if len(power):
-            mean, _, highest = levels(power)
-            out.power[b], out.band_peak[b] = log_ratio(mean + 0.2 * floor, floor), log_ratio(highest, mean)
+            level = mean(power)
+            out.power[b], out.band_peak[b] = log_ratio(level + 0.2 * floor, floor), log_ratio(highest(power), level)
 
 
 @inner
@@ -64,7 +62,7 @@ def low_background(rest: Floats, step_uhz: float, floor: float, out: Record) -> 
     for b in range(len(LOW_EDGES_UHZ) - 1):
         power = band(rest, step_uhz, LOW_EDGES_UHZ[b], LOW_EDGES_UHZ[b + 1])
         if len(power):
-            out.background[b] = log_ratio(levels(power)[0] + 0.2 * floor, floor)
+            out.background[b] = log_ratio(mean(power) + 0.2 * floor, floor)
 
 
 @inner
@@ -74,13 +72,13 @@ def high_bands(psd: Floats, step_uhz: float, floor: float, out: Record) -> None:
         power = band(psd, step_uhz, HIGH_EDGES_UHZ[b], HIGH_EDGES_UHZ[b + 1])
         if len(power) < 30:
             continue
-        mean, robust, highest = levels(power)
+        level, robust, peak = levels(power)
         chance = np.log(len(power)) + 3  # noise seldom gives a higher peak, in units of its level
-        sigmas = (mean / floor - 1) * np.sqrt(len(power))
+        sigmas = (level / floor - 1) * np.sqrt(len(power))
         out.excess[b] = soft(sigmas / 2)
-        out.fast_peak[b] = max(log_ratio(highest, chance * robust), 0.0)
-        if highest > (chance + 5) * robust:
-            strongest = max(strongest, highest)
+        out.fast_peak[b] = max(log_ratio(peak, chance * robust), 0.0)
+        if peak > (chance + 5) * robust:
+            strongest = max(strongest, peak)
         if b < 4:
             background += 0.25 * log_ratio(robust, floor)
         elif previous > 0:

@@ -4,17 +4,15 @@ Unlike a star's slow variation, a spacecraft's drifts jump at gaps and reset at 
 """
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import fft
 
-from fliperclass.compiled import inner, kernel
+from fliperclass.compiled import inner
 from fliperclass.features.bands import LOW_POWER, ROOT_MEAN, levels, low_power
 from fliperclass.features.layout import Record, log_ratio, scalars, soft
 from fliperclass.features.main_peak import MAIN_PEAK, remove_main_peak
-from fliperclass.features.prewhitened import Singles, put_on_grid, spectrum_of
-from fliperclass.signal.robust import MAD_TO_SIGMA, mean_square, quantile, sample
-from fliperclass.signal.systematics import OFFSET_GAP_D, without_drifts, without_transients
-from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
+from fliperclass.features.prewhitened import spectrum_of
+from fliperclass.signal.robust import MAD_TO_SIGMA, mean_square, quantile, sample, singles
+from fliperclass.signal.systematics import OFFSET_GAP_D, less_spline, splines_through, without_transients
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Singles
 
 # Cutoffs of the spline that is taken out of each orbit: a parabola, about a cubic, and all that lasts over three days.
 _PARABOLA_UHZ, _CORRECTED_UHZ, _FAST_UHZ = 0.05, 0.8, 3.2
@@ -32,22 +30,15 @@ CORRECTED = (
 )
 
 
-def describe_corrected(time_d: Floats, flux: Floats, width_d: float, size: int, records: NDArray[np.void]) -> None:
+@inner
+def describe_corrected(time_d: Floats, flux: Floats, width_d: float, size: int, out: Record) -> None:
     """`flux` is that of the half-hour bins outside eclipses and flares, with its trends."""
-    corrected, grids = _correct(time_d, flux, width_d, size, records)
-    _describe_spectra(fft.rfft(grids), time_d, corrected, width_d, records)
-
-
-@kernel
-def _describe_spectra(
-    sums: NDArray[np.complex64], time_d: Floats, corrected: Floats, width_d: float, records: NDArray[np.void]
-) -> None:
-    out = records[0]
-    psd, step_uhz = spectrum_of(sums[1], len(time_d), width_d)
+    corrected, fast = _correct(time_d, flux, width_d, out)
+    psd, step_uhz = spectrum_of(time_d, fast, width_d, size)
     floor = max(levels(psd[3 * len(psd) // 4 :])[1], 1e-6)
     out.fast_noise = np.log10(floor)
     low_power(psd, step_uhz, floor, out.fast)
-    slow_psd = spectrum_of(sums[0], len(time_d), width_d)[0]
+    slow_psd = spectrum_of(time_d, corrected, width_d, size)[0]
     per_day = remove_main_peak(time_d, corrected, width_d, slow_psd, step_uhz, floor, out.corrected)[0]
     _describe_clearest_peak(psd, step_uhz, floor, int(per_day * UHZ_PER_CYCLE_A_DAY / step_uhz), out)
 
@@ -58,7 +49,7 @@ def _describe_clearest_peak(psd: Floats, step_uhz: float, floor: float, main: in
     pairs, running = np.zeros(len(psd)), np.zeros(len(psd) + 1)
     for k in range(len(psd) - 1):
         pairs[k] = psd[k] + psd[k + 1]
-        running[k + 1] = running[k] + np.sqrt(np.sqrt(psd[k]))
+        running[k + 1] = running[k] + np.sqrt(np.sqrt(np.float32(psd[k])))
     best, highest = 1, 0.0
     contrast = np.zeros(len(psd))
     for k in range(int(_FAST_UHZ / step_uhz) + 1, len(psd) - 1):
@@ -77,15 +68,13 @@ def _describe_clearest_peak(psd: Floats, step_uhz: float, floor: float, main: in
     out.contrast_at_main = np.log10(contrast[min(main, len(psd) - 1)] + 1)
 
 
-@kernel
-def _correct(
-    time_d: Floats, flux: Floats, width_d: float, size: int, records: NDArray[np.void]
-) -> tuple[Floats, Singles]:
-    """Returns the flux less each orbit's drift; and, on a grid, that and its fast part without what is brief."""
-    out = records[0]
-    within = np.sqrt(mean_square(without_drifts(time_d, flux, _PARABOLA_UHZ, _PARABOLA_UHZ)[0]))
-    corrected = without_drifts(time_d, flux, _CORRECTED_UHZ, _CORRECTED_UHZ)[0]
-    quick = without_drifts(time_d, flux, _FAST_UHZ, _FAST_UHZ)[0]
+@inner
+def _correct(time_d: Floats, flux: Floats, width_d: float, out: Record) -> tuple[Singles, Singles]:
+    """Returns the flux less each orbit's drift, and its fast part without what is brief."""
+    splines = splines_through(time_d, flux)
+    within = np.sqrt(mean_square(less_spline(splines, _PARABOLA_UHZ, _PARABOLA_UHZ)[0]))
+    corrected = less_spline(splines, _CORRECTED_UHZ, _CORRECTED_UHZ)[0]
+    quick = less_spline(splines, _FAST_UHZ, _FAST_UHZ)[0]
     fast = without_transients(quick, width_d)
     out.within_orbits = np.log10(within + 0.1)
     out.left_by_drifts = soft(3 * log_ratio(mean_square(corrected), within**2))
@@ -100,10 +89,7 @@ def _correct(
     out.jump_over_rest = log_ratio(jump + 0.1 * within, within)
     out.jump_over_range = jump / (highest - lowest + 1e-9)
     _describe_steps(time_d, quick, width_d, out)
-    grids = np.zeros((2, size), np.float32)
-    put_on_grid(time_d, corrected, width_d, grids[0])
-    put_on_grid(time_d, fast, width_d, grids[1])
-    return corrected, grids
+    return singles(corrected, 0.0), singles(fast, 0.0)
 
 
 @inner

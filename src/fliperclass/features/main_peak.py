@@ -6,8 +6,8 @@ from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars
 from fliperclass.features.texture import white_ppm
 from fliperclass.signal.robust import mean_square
-from fliperclass.signal.sinusoid import fit, highest_bin, refine, subtract
-from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
+from fliperclass.signal.sinusoid import fit, highest_bin, refine, subtract, wave
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Singles
 
 # Halves show the unequal minima of a binary, whose highest peak is at twice its orbital frequency.
 MULTIPLES = np.array([2, 0.5, 3, 1.5, 4, 2.5, 5, 6])
@@ -32,14 +32,14 @@ MAIN_PEAK = (
 
 
 @inner
-def highest_peak(time_d: Floats, flux: Floats, psd: Floats, step_uhz: float) -> float:
+def highest_peak(time_d: Floats, flux: Singles, psd: Floats, step_uhz: float) -> float:
     """Its frequency in cycles per day, refined on the points."""
     return refine(time_d, flux, highest_bin(psd, 1) * step_uhz / UHZ_PER_CYCLE_A_DAY)
 
 
 @inner
 def remove_main_peak(
-    time_d: Floats, flux: Floats, width_d: float, psd: Floats, step_uhz: float, floor: float, out: Record
+    time_d: Floats, flux: Singles, width_d: float, psd: Floats, step_uhz: float, floor: float, out: Record
 ) -> tuple[float, float]:
     """Describe the highest peak that the bins can hold, and subtract it, with its harmonics, from `flux`.
 
@@ -69,12 +69,13 @@ def remove_main_peak(
 
 
 @inner
-def _unsteadiness(time_d: Floats, flux: Floats, per_day: float) -> tuple[float, float]:
+def _unsteadiness(time_d: Floats, flux: Singles, per_day: float) -> tuple[float, float]:
     """How much the amplitude and the phase change between quarters of the data, in logarithms."""
+    cos, sin = wave(time_d, per_day, time_d[0])
     sum_a = sum_b = total = squares = 0.0
     for quarter in range(_QUARTERS):
         first, end = quarter * len(flux) // _QUARTERS, (quarter + 1) * len(flux) // _QUARTERS
-        a, b = fit(time_d[first:end], flux[first:end], per_day, time_d[0])
+        a, b = fit(flux[first:end], cos[first:end], sin[first:end])
         sum_a, sum_b, total, squares = sum_a + a, sum_b + b, total + np.hypot(a, b), squares + a * a + b * b
     total += 1e-12
     amplitude_change = np.sqrt(max(_QUARTERS * squares / total**2 - 1, 0.0))

@@ -10,8 +10,9 @@ from fliperclass.features.fliper import Fliper, fliper
 from fliperclass.features.main_peak import highest_peak
 from fliperclass.features.summary import Features
 from fliperclass.features.vector import SurveyFeatures
+from fliperclass.signal.robust import singles
 from fliperclass.signal.segment import Segment
-from fliperclass.signal.sinusoid import fit, highest_bin
+from fliperclass.signal.sinusoid import fit, highest_bin, wave
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 
@@ -54,6 +55,7 @@ def combine(parts: Sequence[Features]) -> Features:
 
 @kernel
 def _fitted_peak(time_d: Floats, flux: Floats, psd: Floats, step_uhz: float) -> tuple[float, float]:
-    per_day = highest_peak(time_d, flux, psd, step_uhz)
-    a, b = fit(time_d, flux, per_day, time_d[0])
+    rest = singles(flux, 0.0)
+    per_day = highest_peak(time_d, rest, psd, step_uhz)
+    a, b = fit(rest, *wave(time_d, per_day, time_d[0]))
     return per_day * UHZ_PER_CYCLE_A_DAY, np.hypot(a, b)

@@ -5,15 +5,16 @@ Differences of neighbouring means never reach across a gap, so unlike a spectrum
 
 import numpy as np
 
-from fliperclass.compiled import inner, kernel
+from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars, soft
 from fliperclass.signal.robust import mean_square, quantile
-from fliperclass.signal.sampling import stretches
-from fliperclass.units import Floats
+from fliperclass.signal.sampling import LONG_GAP_D, stretches
+from fliperclass.units import Floats, Singles
 
 _SCALES = 7  # boxes of 1, 2, 4 ... bins
 _PARTS = 8
 _EDGE_D = 1.0
+_SIGN_BIT = -(2**31)
 
 
 def _by_scale(part: str, meaning: str) -> Group:
@@ -39,10 +40,11 @@ def white_ppm(floor: float, width_d: float) -> float:
 
 @inner
 def scales(time_d: Floats, flux: Floats, width_d: float, floor: float, out: Record) -> None:
-    size = int(np.rint((time_d[-1] - time_d[0]) / width_d)) + 1
-    sums, counts = np.zeros(size), np.zeros(size)
+    first_d, per_day = time_d[0], 1 / width_d
+    size = int((time_d[-1] - first_d) * per_day + 0.5) + 1
+    sums, counts = np.zeros(size + 1), np.zeros(size + 1)
     for i in range(len(flux)):
-        place = np.uint64(np.rint((time_d[i] - time_d[0]) / width_d))
+        place = np.uint64(int((time_d[i] - first_d) * per_day + 0.5))
         sums[place] += flux[i]
         counts[place] += 1
     means, full = np.empty(size), np.empty(size)
@@ -79,14 +81,17 @@ def _differences(means: Floats, full: Floats, lag: int, noise_ppm: float, scale:
     out.slope_skew[scale] = soft(3 * slope3 / count / slope**3)
 
 
-@kernel
-def spread(time_d: Floats, flux: Floats, out: Record) -> None:
+@inner
+def spread(time_d: Floats, flux: Singles, out: Record) -> None:
     """Moments and extremes of a series with a mean of zero, and how evenly its variance is shared out in time."""
     rms = np.sqrt(mean_square(flux)) + 1e-9
-    third = fourth = lowest = highest = 0.0
+    third, fourth, below, above = 0.0, 0.0, np.int32(0), np.int32(0)
     for i in range(len(flux)):
-        third, fourth = third + flux[i] ** 3, fourth + flux[i] ** 4
-        lowest, highest = min(lowest, flux[i]), max(highest, flux[i])
+        value = np.float64(flux[i])
+        third, fourth = third + value**3, fourth + value**4
+        bits = np.float32(flux[i]).view(np.int32)  # they vectorise, and sort as the sizes of values of one sign do
+        below, above = max(below, np.int32(bits ^ _SIGN_BIT)), max(above, bits)
+    lowest, highest = -np.int32(below).view(np.float32), np.int32(above).view(np.float32)
     out.rms, out.skew = np.log10(rms + 0.1), soft(3 * third / len(flux) / rms**3)
     out.kurtosis = np.log10(fourth / len(flux) / rms**4 + 0.1)
     out.lowest, out.highest = np.log10(0.1 - lowest / rms), np.log10(0.1 + highest / rms)
@@ -99,14 +104,14 @@ def spread(time_d: Floats, flux: Floats, out: Record) -> None:
 
 
 @inner
-def _edge_excess(time_d: Floats, flux: Floats, rms: float) -> float:
+def _edge_excess(time_d: Floats, flux: Singles, rms: float) -> float:
     """The variance beside gaps, where scattered light is worst, over the variance elsewhere."""
-    edges = stretches(time_d)
+    edges = stretches(time_d, LONG_GAP_D)
     beside = count = 0.0
     for s in range(len(edges) - 1):
         times, values = time_d[edges[s] : edges[s + 1]], flux[edges[s] : edges[s + 1]]
         for i in range(len(times)):
             near = min(times[i] - times[0], times[-1] - times[i]) < _EDGE_D
-            beside, count = beside + near * values[i] ** 2, count + near
+            beside, count = beside + near * np.float64(values[i]) ** 2, count + near
     elsewhere = (rms**2 * len(flux) - beside + rms**2) / (len(flux) - count + 1)
     return log_ratio(beside / count + 0.01 * rms**2, elsewhere + 0.01 * rms**2)

@@ -3,12 +3,9 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fliperclass.compiled import kernel
-from fliperclass.units import Floats
-
-Singles = NDArray[np.float32]
+from fliperclass.units import Floats, Singles
 
 CLIP = 5.0  # standard deviations; no input may push a network further than this
 

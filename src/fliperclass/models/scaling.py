@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fliperclass.models.network import Singles
-from fliperclass.units import Floats, Integers
+from fliperclass.units import Floats, Integers, Singles
 
 
 @dataclass(slots=True)

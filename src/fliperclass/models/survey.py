@@ -14,11 +14,11 @@ from fliperclass.features.vector import SurveyFeatures
 from fliperclass.models.constraints import constrained, with_detections
 from fliperclass.models.evidence import combined
 from fliperclass.models.model import Description, Model, Prediction, Star
-from fliperclass.models.network import Networks, Singles, distance_from_clusters
+from fliperclass.models.network import Networks, distance_from_clusters
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
 from fliperclass.models.scaling import Scaling
 from fliperclass.models.screen import PREFIX, Screen
-from fliperclass.units import Floats, Mask
+from fliperclass.units import Floats, Mask, Singles
 
 REPLAY_STEPS = 25  # replay samples are stored as bytes, in 25ths of a standard deviation
 _SHORTER_THAN_TRAINING = 3.0  # answers hold for a segment up to this many times shorter than any in training

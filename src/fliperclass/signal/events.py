@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fliperclass.compiled import kernel
-from fliperclass.signal.robust import quantile, sample, select
-from fliperclass.signal.sampling import stretches
+from fliperclass.compiled import inner, kernel
+from fliperclass.signal.robust import quantile, sample
+from fliperclass.signal.sampling import LONG_GAP_D, stretches
 from fliperclass.units import Floats
 
 _WINDOWS = (30, 240)  # bins: 15 hours for eclipses on a spotted star, 5 days for a giant's
@@ -18,7 +18,7 @@ _MOST_FLARING = 0.06  # a larger share of "flares" is the sharp maxima of a puls
 def departures(time_d: Floats, flux: Floats) -> Floats:
     """For half-hour bins: the flux less its baseline inside events, and exactly zero outside them."""
     events = np.zeros(len(flux))
-    edges = stretches(time_d)
+    edges = stretches(time_d, LONG_GAP_D)
     residual = np.empty(len(flux))
     for window in _WINDOWS:
         for s in range(len(edges) - 1):
@@ -35,25 +35,37 @@ def departures(time_d: Floats, flux: Floats) -> Floats:
     return events
 
 
-@kernel
+@inner
 def _subtract_baseline(flux: Floats, window: int, residual: Floats) -> None:
     """The baseline joins the medians of overlapping windows, which narrow toward the ends."""
-    taken = np.empty(_SAMPLES_A_WINDOW)
-    last = len(flux) - 1
-    previous, previous_level, node = 0, 0.0, 0
-    while True:
+    last, step = len(flux) - 1, window // 3
+    taken = np.empty((_SAMPLES_A_WINDOW, (last + step - 1) // step + 1))
+    for column in range(taken.shape[1]):
+        node = min(column * step, last)
         reach = min(window // 2, max(min(node, last - node), window // 6))
         low, high = max(node - reach, 0), min(node + reach, last)
         stride = (high - low) / (_SAMPLES_A_WINDOW - 1)
         for i in range(_SAMPLES_A_WINDOW):
-            taken[i] = flux[low + int(i * stride + 0.5)]
-        level = select(taken, _SAMPLES_A_WINDOW // 2)
-        slope = (level - previous_level) / max(node - previous, 1)
+            taken[i, column] = flux[np.uint64(low + int(i * stride + 0.5))]
+    levels, previous = _medians(taken), 0
+    for column in range(len(levels)):
+        node, level = min(column * step, last), levels[column]
+        slope = (level - levels[max(column - 1, 0)]) / max(node - previous, 1)
         for i in range(previous, node + 1):
-            residual[i] = flux[i] - level + slope * (node - i)
-        if node == last:
-            return
-        previous, previous_level, node = node, level, min(node + window // 3, last)
+            residual[np.uint64(i)] = flux[np.uint64(i)] - level + slope * (node - i)
+        previous = node
+
+
+@inner
+def _medians(rows: Floats) -> Floats:
+    """Of each column. Half of a bubble sort does all columns at once, without a branch."""
+    for end in range(len(rows) - 1, len(rows) // 2 - 1, -1):
+        for row in range(end):
+            lower, upper = rows[row], rows[row + 1]
+            for i in range(len(lower)):
+                a, b = lower[i], upper[i]
+                lower[i], upper[i] = (a, b) if a < b else (b, a)
+    return rows[len(rows) // 2]
 
 
 @kernel

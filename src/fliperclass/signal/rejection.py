@@ -4,7 +4,7 @@ import numpy as np
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.robust import centre_and_scatter, mean, quantile, sample
-from fliperclass.signal.sampling import BIN_D, binned, steps_of, stretches
+from fliperclass.signal.sampling import BIN_D, LONG_GAP_D, binned, steps_of, stretches
 from fliperclass.units import Floats, Mask
 
 _SPIKE_STEPS = 5.0  # a spike stands this many usual steps beyond both its neighbours
@@ -100,7 +100,7 @@ def _mark_ramps(time_d: Floats, flux: Floats, step_d: float, keep: Mask) -> None
             patched[i] = patched[i - 1]
     times, means, starts, _ = binned(time_d, patched, step_d)
     smooth = np.empty(len(means))
-    edges = stretches(times)
+    edges = stretches(times, LONG_GAP_D)
     for s in range(len(edges) - 1):
         _smooth(means[edges[s] : edges[s + 1]], smooth[edges[s] : edges[s + 1]])
     centre, scatter = centre_and_scatter(smooth)

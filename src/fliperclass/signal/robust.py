@@ -2,66 +2,72 @@
 
 import numpy as np
 
-from fliperclass.compiled import kernel
-from fliperclass.units import Floats
+from fliperclass.compiled import inner, kernel
+from fliperclass.units import Floats, Mask, Singles
 
 MAD_TO_SIGMA = 1.4826
+MOST_SAMPLES = 255
+
+_PLACES = np.arange(MOST_SAMPLES) + np.arange(MOST_SAMPLES) * 0.6180339887 % 1
+_LAST_KEY = 2**31 - 1
+_BLOCK = 32  # the values that one turn of a vectorised loop takes
 
 
 @kernel
 def select(values: Floats, rank: int) -> float:
-    """The value that sorting would put at `rank`. Reorders `values`, with smaller ones before that place."""
-    low, high = 0, len(values)
-    while high - low > 1:
-        a, b, c = values[low], values[(low + high) // 2], values[high - 1]
-        pivot = max(min(a, b), min(max(a, b), c))
-        below = _gather(values, low, high, pivot)
-        if rank < below:
-            high = below
-        elif below > low:
-            low = below
-        else:  # the pivot is the smallest: step over all its equals
-            low = _gather(values, low, high, np.nextafter(pivot, np.inf))
-            if rank < low or low == below:
-                break
-    return values[rank]
+    """The value that sorting would put at `rank`, or one that equals it in single precision.
 
-
-@kernel
-def _gather(values: Floats, low: int, high: int, limit: float) -> int:
-    """Move the values under `limit` to the front of the range. No branch, since none could be predicted."""
-    front = np.uint64(low)
-    for i in range(np.uint64(low), np.uint64(high)):
-        value = values[i]
-        values[i] = values[front]
-        values[front] = value
-        front += np.uint64(value < limit)
-    return int(np.int64(front))
+    It is found by bisection on integers that sort as the values do. Counting vectorises, and partitioning does not.
+    """
+    keys = np.empty(-(-len(values) // _BLOCK) * _BLOCK, np.int32)
+    for i in range(len(values)):
+        bits = np.float32(values[i]).view(np.int32)
+        keys[i] = bits ^ ((bits >> 31) & _LAST_KEY)
+    for i in range(len(values), len(keys)):
+        keys[i] = _LAST_KEY
+    low, step, below = -(2**31), 2**31, np.int32(-1)
+    while step and below != rank:
+        middle, below = np.int32(low + step), np.int32(0)
+        for i in range(len(keys)):
+            below = np.int32(below + (keys[i] < middle))
+        low, step = low + step * (below <= rank), step >> 1
+    key, at = np.int32(_LAST_KEY), np.int32(0)
+    for i in range(len(keys)):
+        key = min(key, keys[i] if keys[i] >= np.int32(low) else np.int32(_LAST_KEY))
+    for i in range(len(values)):
+        at = max(at, np.int32(i * (keys[i] == key)))
+    return values[at]
 
 
 @kernel
 def median(values: Floats) -> float:
-    """The upper median. Leaves `values` as they are."""
-    return select(values.copy(), len(values) // 2)
+    """The upper median."""
+    return select(values, len(values) // 2)
 
 
 @kernel
 def quantile(values: Floats, share: float) -> float:
-    """The nearest order statistic. Reorders `values`."""
+    """The nearest order statistic."""
     return select(values, min(int(share * len(values)), len(values) - 1))
 
 
 @kernel
-def sample(values: Floats, size: int) -> Floats:
+def sample(values: Floats | Singles, size: int) -> Floats:
     """At most `size` values from all along the array, taken at uneven steps so that no period hides from them."""
-    if len(values) <= size:
-        return values.copy()
-    taken = np.empty(size)
-    stride = len(values) / size
-    for i in range(size):
-        jitter = i * 0.6180339887
-        taken[i] = values[int((i + jitter - int(jitter)) * stride)]
+    taken = np.empty(min(size, len(values), MOST_SAMPLES))
+    stride = len(values) / max(len(taken), 1)
+    for i in range(len(taken)):
+        taken[i] = values[np.uint32(np.int32(_PLACES[i] * stride))]
     return taken
+
+
+@inner
+def highest(powers: Floats) -> float:
+    """The largest of values that are not negative, or zero. Their bits sort as they do, and integers vectorise."""
+    bits, most = powers.view(np.int64), 0
+    for i in range(len(bits)):
+        most = max(most, bits[i])
+    return np.int64(most).view(np.float64)
 
 
 @kernel
@@ -83,19 +89,37 @@ def mean(values: Floats) -> float:
 
 
 @kernel
-def mean_square(values: Floats) -> float:
+def mean_square(values: Floats | Singles) -> float:
     total = 0.0
     for i in range(len(values)):
-        total += values[i] * values[i]
+        total += np.float64(values[i]) ** 2
     return total / max(len(values), 1)
 
 
-@kernel
-def compress(values: Floats, keep: np.ndarray) -> Floats:
-    """`values[keep]`, without numpy's compile time."""
-    kept = np.empty(len(values) + 1)
-    count = np.uint64(0)
+@inner
+def singles(values: Floats, level: float) -> Singles:
+    """The values less a level near them, which single precision then holds well enough."""
+    result = np.empty(len(values), np.float32)
     for i in range(len(values)):
-        kept[count] = values[i]
-        count += np.uint64(keep[i])
+        result[i] = values[i] - level
+    return result
+
+
+@kernel
+def compress(values: Floats, keep: Mask) -> Floats:
+    """`values[keep]`, but quicker where most are kept."""
+    kept, count = np.empty(len(values) + 1), np.uint64(0)
+    for start in range(0, len(values), _BLOCK):
+        first, size, wanted = np.uint64(start), np.uint64(min(_BLOCK, len(values) - start)), np.uint8(0)
+        if size == _BLOCK:
+            for i in range(np.uint64(_BLOCK)):
+                wanted = np.uint8(wanted + keep[first + i])
+        if wanted == _BLOCK:
+            for i in range(size):
+                kept[count + i] = values[first + i]
+            count += size
+        else:
+            for i in range(first, first + size):
+                kept[count] = values[i]
+                count += np.uint64(keep[i])
     return kept[:count]

@@ -113,13 +113,16 @@ def _bin_starts(time_d: Floats, origin_d: float, width_d: float, usual: int) -> 
 
 
 @kernel
-def stretches(time_d: Floats) -> Integers:
-    """Where each run of points between long gaps starts, and where the last ends."""
-    starts = np.zeros(len(time_d) + 1, np.int64)
-    count = 1
-    for i in range(1, len(time_d)):
-        if time_d[i] - time_d[i - 1] > LONG_GAP_D:
-            starts[count] = i
-            count += 1
-    starts[count] = len(time_d)
-    return starts[: count + 1]
+def stretches(time_d: Floats, gap_d: float) -> Integers:
+    """Where each run of points between longer gaps starts, and where the last ends."""
+    later_d, gaps = time_d[1:], 0
+    for i in range(len(later_d)):
+        gaps += later_d[i] - time_d[i] > gap_d
+    starts, i = np.zeros(gaps + 2, np.int64), np.uint64(0)
+    for gap in range(gaps):
+        while not later_d[i] - time_d[i] > gap_d:
+            i += np.uint64(1)
+        i += np.uint64(1)
+        starts[gap + 1] = i
+    starts[gaps + 1] = len(time_d)
+    return starts

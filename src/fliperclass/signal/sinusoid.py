@@ -1,33 +1,57 @@
-"""Fitting one sinusoid to points at any times."""
+"""Fitting one sinusoid to points at any times.
+
+Phases are found in double precision. The flux and the waves are in single, so the flux should lie about zero.
+"""
 
 import numpy as np
+from numpy import float32 as single
 
-from fliperclass.compiled import kernel
-from fliperclass.units import Floats
+from fliperclass.compiled import inner, kernel
+from fliperclass.signal.robust import highest, mean, singles
+from fliperclass.units import Floats, Singles
 
 _BLOCKS = 24
+_ZERO = single(0)
 
 
-@kernel
-def cos_sin(cycles: float) -> tuple[float, float]:
-    """Cosine and sine of 2π·cycles to 1e-7. Unlike the library's, loops over this vectorise."""
-    x = np.pi * (cycles - np.rint(cycles))  # half the angle, where Taylor's series is short
+@inner
+def cos_sin(cycles: single) -> tuple[single, single]:
+    """Cosine and sine of 2π·cycles to 5e-7, within half a cycle of zero. Loops over this vectorise."""
+    x = single(np.pi) * cycles  # half the angle, where Taylor's series is short
     y = x * x
-    sin = x * (1 + y * (-1 / 6 + y * (1 / 120 + y * (-1 / 5040 + y * (1 / 362880 - y / 39916800)))))
-    cos = 1 + y * (-1 / 2 + y * (1 / 24 + y * (-1 / 720 + y * (1 / 40320 + y * (-1 / 3628800 + y / 479001600)))))
-    return 1 - 2 * sin * sin, 2 * sin * cos
+    sin = single(1 / 120) + y * (single(-1 / 5040) + y * (single(1 / 362880) + y * single(-1 / 39916800)))
+    sin = x + x * y * (single(-1 / 6) + y * sin)
+    cos = single(-1 / 720) + y * (single(1 / 40320) + y * (single(-1 / 3628800) + y * single(1 / 479001600)))
+    cos = single(1) + y * (single(-1 / 2) + y * (single(1 / 24) + y * cos))
+    return single(1) - (sin + sin) * sin, (sin + sin) * cos
 
 
-@kernel
-def fit(time_d: Floats, flux: Floats, per_day: float, origin_d: float) -> tuple[float, float]:
-    """The least-squares a and b of a·cos + b·sin, with phase zero at `origin_d`."""
-    with_cos = with_sin = cos_cos = cos_by_sin = 0.0
+@inner
+def wave(time_d: Floats, per_day: float, origin_d: float) -> tuple[Singles, Singles]:
+    """The cosine and the sine at each time, with phase zero at `origin_d`."""
+    both = np.empty((2, len(time_d)), single)
+    cos, sin = both[0], both[1]
+    for i in range(len(time_d)):
+        cycles = per_day * (time_d[i] - origin_d)
+        cos[i] = cycles - np.rint(cycles)
+    for i in range(len(time_d)):  # a loop of its own, so that no double narrows its vectors
+        cos[i], sin[i] = cos_sin(cos[i])
+    return cos, sin
+
+
+@inner
+def overlaps(flux: Singles, cos: Singles, sin: Singles) -> tuple[float, float]:
+    with_cos = with_sin = _ZERO
     for i in range(len(flux)):
-        cos, sin = cos_sin(per_day * (time_d[i] - origin_d))
-        with_cos += flux[i] * cos
-        with_sin += flux[i] * sin
-        cos_cos += cos * cos
-        cos_by_sin += cos * sin
+        with_cos += flux[i] * cos[i]
+        with_sin += flux[i] * sin[i]
+    return np.float64(with_cos), np.float64(with_sin)
+
+
+@inner
+def fit(flux: Singles, cos: Singles, sin: Singles) -> tuple[float, float]:
+    """The least-squares a and b of a·cos + b·sin."""
+    (with_cos, with_sin), (cos_cos, cos_by_sin) = overlaps(flux, cos, sin), overlaps(cos, cos, sin)
     sin_sin = len(flux) - cos_cos
     determinant = cos_cos * sin_sin - cos_by_sin * cos_by_sin
     if determinant <= 0.05 * len(flux) ** 2:  # near zero and Nyquist, sine and cosine cannot be told apart
@@ -37,33 +61,33 @@ def fit(time_d: Floats, flux: Floats, per_day: float, origin_d: float) -> tuple[
 
 
 @kernel
-def subtract(time_d: Floats, flux: Floats, per_day: float) -> tuple[float, float]:
+def best_sinusoid(time_d: Floats, flux: Floats, per_day: float, origin_d: float) -> tuple[float, float]:
+    """`fit`, to a flux about any level."""
+    return fit(singles(flux, mean(flux)), *wave(time_d, per_day, origin_d))
+
+
+@inner
+def subtract(time_d: Floats, flux: Singles, per_day: float) -> tuple[float, float]:
     """Take the best sinusoid of this frequency out of `flux`; return its amplitude and phase (of a cosine)."""
-    origin_d = time_d[0]
-    a, b = fit(time_d, flux, per_day, origin_d)
+    cos, sin = wave(time_d, per_day, time_d[0])
+    a, b = fit(flux, cos, sin)
     for i in range(len(flux)):
-        cos, sin = cos_sin(per_day * (time_d[i] - origin_d))
-        flux[i] -= a * cos + b * sin
+        flux[i] -= single(a) * cos[i] + single(b) * sin[i]
     return np.hypot(a, b), np.arctan2(-b, a)
 
 
-@kernel
-def improve(time_d: Floats, residual: Floats, origin_d: float, term: Floats, least_power: float) -> bool:
+@inner
+def improve(
+    time_d: Floats, origin_d: float, since_d: Singles, residual: Singles, term: Floats, least_power: float
+) -> bool:
     """One Gauss-Newton step for `term` = (frequency, a, b), a sinusoid that `residual` already lacks. Both change.
 
     A term without amplitude keeps its frequency. Nothing changes, and the answer is False, if a² + b² would be under
     `least_power`. The residual's mean is fitted too, since a sinusoid of few cycles has a mean of its own.
     """
-    per_day, a, b = term[0], term[1], term[2]
-    count = len(residual)
-    r = c = s = d = rc = rs = rd = cc = cs = cd = sd = dd = 0.0
-    for i in range(count):
-        since_d = time_d[i] - origin_d
-        cos, sin = cos_sin(per_day * since_d)
-        slope = since_d * (b * cos - a * sin)  # the change with angular frequency
-        r, c, s, d = r + residual[i], c + cos, s + sin, d + slope
-        rc, rs, rd = rc + residual[i] * cos, rs + residual[i] * sin, rd + residual[i] * slope
-        cc, cs, cd, sd, dd = cc + cos * cos, cs + cos * sin, cd + cos * slope, sd + sin * slope, dd + slope * slope
+    per_day, a, b, count = term[0], term[1], term[2], len(residual)
+    cos, sin = wave(time_d, per_day, origin_d)
+    r, c, s, d, rc, rs, rd, cc, cs, cd, sd, dd = _moments(since_d, residual, cos, sin, single(a), single(b))
     r, c, s, d = r / count, c / count, s / count, d / count
     rc, rs, rd = rc - count * r * c, rs - count * r * s, rd - count * r * d
     cs, cd, sd, dd = cs - count * c * s, cd - count * c * d, sd - count * s * d, dd - count * d * d
@@ -76,76 +100,98 @@ def improve(time_d: Floats, residual: Floats, origin_d: float, term: Floats, lea
     furthest = 1 / (time_d[-1] - time_d[0])  # a sixth of a bin, within which the step is nearly linear
     turn = min(max(turn, -min(furthest, np.pi * per_day)), furthest)
     step_a, step_b = step_a - turn * like_cos, step_b - turn * like_sin
-    new_per_day, new_a, new_b = per_day + turn / (2 * np.pi), a + step_a, b + step_b
+    new_a, new_b = a + step_a, b + step_b
     if new_a * new_a + new_b * new_b < least_power:
         return False
-    level = r - step_a * c - step_b * s - turn * d
-    for i in range(count):
-        cos, sin = cos_sin(per_day * (time_d[i] - origin_d))
-        new_cos, new_sin = cos_sin(new_per_day * (time_d[i] - origin_d))
-        residual[i] += a * cos + b * sin - new_a * new_cos - new_b * new_sin - level
-    term[0], term[1], term[2] = new_per_day, new_a, new_b
+    level = single(r - step_a * c - step_b * s - turn * d)
+    for i in range(count):  # the new wave is the old one, turned by less than a radian
+        x = single(turn) * since_d[i]
+        y = x * x
+        along = y * (single(-1 / 2) + y * (single(1 / 24) + y * single(-1 / 720)))  # cos x - 1
+        across = x + x * y * (single(-1 / 6) + y * (single(1 / 120) + y * single(-1 / 5040)))
+        more_a = single(step_a) + single(new_a) * along + single(new_b) * across
+        more_b = single(step_b) + single(new_b) * along - single(new_a) * across
+        residual[i] -= more_a * cos[i] + more_b * sin[i] + level
+    term[0], term[1], term[2] = per_day + turn / (2 * np.pi), new_a, new_b
     return True
 
 
-@kernel
-def refine(time_d: Floats, flux: Floats, per_day: float) -> float:
+@inner
+def _moments(
+    since_d: Singles, residual: Singles, cos: Singles, sin: Singles, a: single, b: single
+) -> tuple[float, ...]:
+    """Sums and sums of products of r (the residual), c, s and d (the term's change with angular frequency)."""
+    r = c = s = d = rc = rs = rd = cc = cs = cd = sd = dd = _ZERO
+    for i in range(len(residual)):
+        y, u, v = residual[i], cos[i], sin[i]
+        slope = since_d[i] * (b * u - a * v)
+        r, c, s, d = r + y, c + u, s + v, d + slope
+        rc, rs, rd = rc + y * u, rs + y * v, rd + y * slope
+        cc, cs, cd, sd, dd = cc + u * u, cs + u * v, cd + u * slope, sd + v * slope, dd + slope * slope
+    return r, c, s, d, rc, rs, rd, cc, cs, cd, sd, dd
+
+
+@inner
+def refine(time_d: Floats, flux: Singles, per_day: float) -> float:
     """The frequency of the peak within one bin of `per_day`.
 
     The points are summed once, in a few blocks, at the rough frequency; the search then turns only those sums.
     """
     span_d = time_d[-1] - time_d[0]
-    when, real, imag = np.empty(_BLOCKS), np.empty(_BLOCKS), np.empty(_BLOCKS)
-    first = 0
+    cos, sin = wave(time_d, per_day, time_d[0])
+    blocks, first = np.empty((3, _BLOCKS), single), 0  # the mean time, as a share of the span, and the two sums
     for block in range(_BLOCKS):
         end = first_after(time_d, time_d[0] + span_d * (block + 1) / _BLOCKS)
-        times, values = time_d[first:end], flux[first:end]
-        total_d = with_cos = with_sin = 0.0
-        for i in range(len(times)):
-            cos, sin = cos_sin(per_day * (times[i] - time_d[0]))
-            total_d += times[i] - time_d[0]
-            with_cos += values[i] * cos
-            with_sin += values[i] * sin
-        when[block], real[block], imag[block] = total_d / max(len(times), 1) / span_d, with_cos, with_sin
+        total_d = 0.0
+        for i in range(np.uint64(first), np.uint64(end)):
+            total_d += time_d[i] - time_d[0]
+        blocks[0, block] = total_d / max(end - first, 1) / span_d
+        blocks[1, block], blocks[2, block] = overlaps(flux[first:end], cos[first:end], sin[first:end])
         first = end
-    best, highest = 0.0, -1.0
+    best, most = 0.0, -1.0
     for trial in range(-4, 5):
-        power = _turned_power(when, real, imag, 0.2 * trial)
-        if power > highest:
-            best, highest = 0.2 * trial, power
+        power = _turned_power(blocks, 0.2 * trial)
+        if power > most:
+            best, most = 0.2 * trial, power
     for step in (0.1, 0.02):
-        below, here = _turned_power(when, real, imag, best - step), _turned_power(when, real, imag, best)
-        above = _turned_power(when, real, imag, best + step)
+        below, here = _turned_power(blocks, best - step), _turned_power(blocks, best)
+        above = _turned_power(blocks, best + step)
         if below + above < 2 * here:
             best += min(max(0.5 * step * (above - below) / (2 * here - below - above), -0.1), 0.1)
     return max(per_day + best / span_d, 0.5 / span_d)
 
 
-@kernel
-def _turned_power(when: Floats, real: Floats, imag: Floats, offset_bins: float) -> float:
-    x = y = 0.0
-    for block in range(len(when)):
-        cos, sin = cos_sin(offset_bins * when[block])
-        x += real[block] * cos - imag[block] * sin
-        y += real[block] * sin + imag[block] * cos
-    return x * x + y * y
+@inner
+def _turned_power(blocks: Singles, offset_bins: float) -> float:
+    x = y = _ZERO
+    for block in range(_BLOCKS):
+        cycles = single(offset_bins) * blocks[0, block]
+        cos, sin = cos_sin(cycles - np.rint(cycles))
+        x += blocks[1, block] * cos - blocks[2, block] * sin
+        y += blocks[1, block] * sin + blocks[2, block] * cos
+    return np.float64(x) ** 2 + np.float64(y) ** 2
 
 
-@kernel
+@inner
 def first_after(time_d: Floats, limit_d: float) -> int:
-    low, high = 0, len(time_d)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if time_d[middle] <= limit_d else (low, middle)
-    return low
+    """A bisection without a branch, since none could be predicted."""
+    low, left = 0, len(time_d)
+    while left > 1:
+        half = left >> 1
+        low += half & ~(np.float64(limit_d - time_d[np.uint64(low + half)]).view(np.int64) >> 63)  # by the sign bit
+        left -= half
+    return low + (time_d[low] <= limit_d)
 
 
 @kernel
 def highest_bin(psd: Floats, first: int) -> int:
     """The highest peak from bin `first`. A peak that falls between two bins is judged by both."""
-    best, highest = min(first, len(psd) - 1), -1.0
-    for k in range(first, len(psd) - 1):
-        height = psd[k] + psd[k + 1]
-        if height > highest:
-            best, highest = (k if psd[k] >= psd[k + 1] else k + 1), height
-    return best
+    if first >= len(psd) - 1:
+        return len(psd) - 1
+    pairs, rest = np.empty(len(psd) - 1 - first), psd[first:]
+    for k in range(len(pairs)):
+        pairs[k] = rest[k] + rest[k + 1]
+    k, most = 0, highest(pairs)
+    while k < len(pairs) - 1 and pairs[k] != most:
+        k += 1
+    return first + k + (rest[k] < rest[k + 1])

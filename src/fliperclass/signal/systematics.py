@@ -3,10 +3,13 @@
 Both steps spare a stationary signal, such as granulation or pulsation, above the drifts' cutoff.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import quantile
+from fliperclass.signal.robust import mean_square, median, sample
+from fliperclass.signal.sampling import stretches
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Integers
 
 OFFSET_GAP_D = 0.5  # after a longer gap, such as a downlink, the flux may resume at any level
@@ -18,6 +21,18 @@ _TRANSIENT = 5.0  # times the median of the local variance, which Gaussian noise
 _THIRD_DIFFERENCE = (-1.0, 3.0, -3.0, 1.0)
 
 
+class Splines(NamedTuple):
+    """The least-squares problem of cubic B-splines through a curve, which serves for any cutoff."""
+
+    knots: Integers  # for each point, the first of the four splines that reach it
+    basis: Floats  # (4, points): their values there
+    flux: Floats  # less its stretch's first value
+    starts: Integers  # each stretch's first knot, and where the last ends
+    gram: Floats  # [k, m] is the overlap of splines k and k + m
+    overlaps: Floats  # of each spline with the flux
+    squares: float  # the flux's sum of squares
+
+
 @kernel
 def without_drifts(time_d: Floats, flux: Floats, lowest_uhz: float, highest_uhz: float) -> tuple[Floats, float]:
     """The flux less a smoothing spline through each stretch between gaps, and the spline's cutoff in µHz.
@@ -26,11 +41,14 @@ def without_drifts(time_d: Floats, flux: Floats, lowest_uhz: float, highest_uhz:
     highest. `passed` gives the filter's response. The spline is a P-spline (Eilers & Marx 1996) with a penalty on third
     differences, so a parabola goes exactly, and the ends of a stretch leave no step to leak into the fast bands.
     """
-    places, starts, rest = _places(time_d, flux)
-    size = starts[-1]
-    gram, overlaps = np.zeros((size + 3, 4)), np.zeros(size + 3)
-    squares = _normal_equations(places, rest, gram, overlaps)
-    density = KNOT_D * len(time_d) / max(KNOT_D * (size - 3.5 * (len(starts) - 1)), KNOT_D)
+    return less_spline(splines_through(time_d, flux), lowest_uhz, highest_uhz)
+
+
+@inner
+def less_spline(splines: Splines, lowest_uhz: float, highest_uhz: float) -> tuple[Floats, float]:
+    """`without_drifts`, where one curve is wanted at several cutoffs."""
+    knots, basis, flux, starts, gram, overlaps, squares = splines
+    density = len(flux) / max(starts[-1] - 3.5 * (len(starts) - 1), 1.0)
     cutoff_uhz = lowest_uhz
     weights, left = _smoothed(gram, overlaps, squares, starts, density, cutoff_uhz)
     while 2 * cutoff_uhz <= highest_uhz:
@@ -38,11 +56,12 @@ def without_drifts(time_d: Floats, flux: Floats, lowest_uhz: float, highest_uhz:
         if not left > _STEEP * less:
             break
         weights, left, cutoff_uhz = closer, less, 2 * cutoff_uhz
-    for i in range(len(rest)):
-        k = np.uint64(places[i])
-        a, b, c, d = _basis(places[i] - k)
-        near = weights[k:]
-        rest[i] -= a * near[0] + b * near[1] + c * near[2] + d * near[3]
+    rest = np.empty(len(flux))
+    for i in range(len(flux)):
+        drift = 0.0
+        for m in range(4):
+            drift += basis[m, i] * weights[np.uint64(knots[i] + m)]
+        rest[i] = flux[i] - drift
     return rest, cutoff_uhz
 
 
@@ -52,46 +71,42 @@ def passed(frequency_uhz: Floats, cutoff_uhz: float) -> Floats:
 
 
 @inner
-def _places(time_d: Floats, flux: Floats) -> tuple[Floats, Integers, Floats]:
-    """Each point's place among the knots, each stretch's first knot, and the flux less its stretch's first value."""
-    places, starts, rest = np.empty(len(time_d)), np.zeros(len(time_d) + 1, np.int64), np.empty(len(time_d))
-    count, first = 0, 0
-    for i in range(len(time_d)):
-        if i > 0 and time_d[i] - time_d[i - 1] > OFFSET_GAP_D:
-            count, first = count + 1, i
-            starts[count] = int(places[i - 1]) + 4
-        places[i], rest[i] = starts[count] + (time_d[i] - time_d[first]) / KNOT_D, flux[i] - flux[first]
-    starts[count + 1] = int(places[-1]) + 4
-    return places, starts[: count + 2], rest
+def splines_through(time_d: Floats, flux: Floats) -> Splines:
+    edges = stretches(time_d, OFFSET_GAP_D)
+    knots, basis, rest = np.empty(len(flux), np.int64), np.empty((4, len(flux))), np.empty(len(flux))
+    starts = np.zeros(len(edges), np.int64)
+    for s in range(len(edges) - 1):
+        first_d, level, start = time_d[edges[s]], flux[edges[s]], starts[s]
+        for i in range(np.uint64(edges[s]), np.uint64(edges[s + 1])):
+            place = (time_d[i] - first_d) / KNOT_D
+            knots[i], basis[0, i], rest[i] = start + np.int32(place), place - np.floor(place), flux[i] - level
+        starts[s + 1] = knots[edges[s + 1] - 1] + 4
+    for i in range(len(flux)):
+        u, v = basis[0, i], 1 - basis[0, i]
+        basis[0, i], basis[1, i] = v * v * v / 6, 2 / 3 + u * u * (0.5 * u - 1)
+        basis[2, i], basis[3, i] = 2 / 3 + v * v * (0.5 * v - 1), u * u * u / 6
+    gram, overlaps = np.zeros((starts[-1] + 3, 4)), np.zeros(starts[-1] + 3)
+    _add_overlaps(knots, basis, rest, gram, overlaps)
+    return Splines(knots, basis, rest, starts, gram, overlaps, len(rest) * mean_square(rest))
 
 
 @inner
-def _basis(u: float) -> tuple[float, float, float, float]:
-    """The four cubic B-splines that reach a point a share `u` of the way between two knots."""
-    v = 1 - u
-    return v * v * v / 6, 2 / 3 + u * u * (0.5 * u - 1), 2 / 3 + v * v * (0.5 * v - 1), u * u * u / 6
-
-
-@inner
-def _normal_equations(places: Floats, flux: Floats, gram: Floats, overlaps: Floats) -> float:
-    """`gram[k, m]` gets the overlap of splines k and k + m. Returns the flux's sum of squares."""
-    squares, i = 0.0, 0
-    while i < len(flux):
-        k = int(places[i])
+def _add_overlaps(knots: Integers, basis: Floats, flux: Floats, gram: Floats, overlaps: Floats) -> None:
+    i, count = np.uint64(0), np.uint64(len(flux))
+    while i < count:
+        k = knots[i]
         aa = ab = ac = ad = bb = bc = bd = cc = cd = dd = ay = by = cy = dy = 0.0
-        while i < len(flux) and places[np.uint64(i)] < k + 1:
-            (a, b, c, d), y = _basis(places[np.uint64(i)] - k), flux[np.uint64(i)]
+        while i < count and knots[i] == k:
+            a, b, c, d, y = basis[0, i], basis[1, i], basis[2, i], basis[3, i], flux[i]
             aa, ab, ac, ad, bb = aa + a * a, ab + a * b, ac + a * c, ad + a * d, bb + b * b
             bc, bd, cc, cd, dd = bc + b * c, bd + b * d, cc + c * c, cd + c * d, dd + d * d
-            ay, by, cy, dy, squares = ay + a * y, by + b * y, cy + c * y, dy + d * y, squares + y * y
-            i += 1
-        for m, (y, own, next_1, next_2, next_3) in enumerate(
-            ((ay, aa, ab, ac, ad), (by, bb, bc, bd, 0.0), (cy, cc, cd, 0.0, 0.0), (dy, dd, 0.0, 0.0, 0.0))
-        ):
-            row = gram[k + m]
-            row[0], row[1], row[2], row[3] = row[0] + own, row[1] + next_1, row[2] + next_2, row[3] + next_3
-            overlaps[k + m] += y
-    return squares
+            ay, by, cy, dy = ay + a * y, by + b * y, cy + c * y, dy + d * y
+            i += np.uint64(1)
+        rows = (ay, aa, ab, ac, ad), (by, bb, bc, bd, 0.0), (cy, cc, cd, 0.0, 0.0), (dy, dd, 0.0, 0.0, 0.0)
+        for m in range(4):
+            overlaps[np.uint64(k + m)] += rows[m][0]
+            for apart in range(4):
+                gram[np.uint64(k + m), apart] += rows[m][apart + 1]
 
 
 @inner
@@ -149,10 +164,7 @@ def without_transients(flux: Floats, step_d: float) -> Floats:
         for i in range(count):
             near = b[i] * b[i] + details[i] * details[i] + c[i] * c[i]
             variance[i] = near + np.float32(0.5) * (a[i] * a[i] + d[i] * d[i])
-        taken = np.empty(63)
-        for j in range(len(taken)):
-            taken[j] = variance[int((j + j * 0.6180339887 % 1) * count / len(taken))]
-        limit = np.float32(_TRANSIENT * quantile(taken, 0.5) + 1e-20)
+        limit = np.float32(_TRANSIENT * median(sample(variance, 63)) + 1e-20)
         for i in range(count):
             removed[i] += details[i] * (np.float32(1) - limit / max(variance[i], limit))
             here[i] -= details[i]

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.aliases import has_regular_gaps, may_have_regular_gaps, without_aliases
 from fliperclass.signal.sampling import grid_places
-from fliperclass.units import Floats
+from fliperclass.signal.sinusoid import cos_sin
+from fliperclass.units import Floats, Singles
 
-Singles = NDArray[np.float32]
 Sums = NDArray[np.complex64]
 
 # Multiples of four with small factors, for which FFTs are quick.
@@ -31,16 +30,34 @@ def periodogram(time_d: Floats, flux: Floats, step_d: float, size: int) -> Float
     Gaps that recur at a strict period would copy every signal to other frequencies. Those aliases are left out.
     """
     scale = 2 * step_d * 0.0864 / len(flux)
-    rows, places, strays, gappy = _in_rows(time_d, flux, step_d, size, scale**0.5)
-    if gappy and has_regular_gaps(places, step_d, size):
+    psd, is_even, gappy = _on_grid(time_d, flux, step_d, size, scale**0.5)
+    if gappy and has_regular_gaps(places := grid_places(time_d, step_d)[0], step_d, size):
         residual, filled = without_aliases(places, flux, step_d, size)
-        psd = scale * np.abs(_sums(time_d, residual, step_d, size) + fft.rfft(filled)) ** 2
+        psd = scale * np.abs(_sums(time_d, residual, step_d, size) + np.fft.rfft(filled)) ** 2
         psd[0] = 0.0
-        return psd
-    if strays or size % 4:
+    elif not is_even:
         window = _sums(2 * time_d - time_d[0], np.full(len(flux), 1 / len(flux)), step_d, size)
-        return _lomb_scargle(_sums(time_d, scale**0.5 * flux, step_d, size), window)
-    return _from_rows(fft.rfft(rows), _turns(size), size // 4)
+        psd = _lomb_scargle(_sums(time_d, scale**0.5 * flux, step_d, size), window)
+    return psd
+
+
+@kernel
+def grid_power(series: Singles, scale: float) -> Floats:
+    """The squared modulus of the FFT of an even series, times `scale`."""
+    sums = np.fft.rfft(series)
+    power = np.empty(len(sums))
+    for k in range(len(sums)):
+        power[k] = scale * (np.float64(sums[k].real) ** 2 + np.float64(sums[k].imag) ** 2)
+    return power
+
+
+@kernel
+def on_grid(time_d: Floats, flux: Singles, step_d: float, size: int) -> Singles:
+    """An even series with each flux at the place nearest to its time, and zero in the gaps."""
+    series, first_d, per_day = np.zeros(size, np.float32), time_d[0], 1 / step_d
+    for i in range(len(flux)):
+        series[np.uint64(int((time_d[i] - first_d) * per_day + 0.5))] = flux[i]
+    return series
 
 
 def _sums(time_d: Floats, weights: Floats, step_d: float, size: int) -> Sums:
@@ -58,23 +75,22 @@ def _plan(size: int, thread: int) -> Any:
     return finufft.Plan(1, (size + 1,), eps=1e-6, isign=-1, nthreads=1, upsampfac=1.25, spread_sort=0)
 
 
-@lru_cache(maxsize=64)
-def _turns(size: int) -> Singles:
-    """The real and imaginary parts of exp(-2πi k / size), up to an eighth of a turn."""
-    angle = -2 * np.pi / size * np.arange(size // 8 + 1)
-    return np.array([np.cos(angle), np.sin(angle)], np.float32)
-
-
 @kernel
-def _in_rows(
-    time_d: Floats, flux: Floats, step_d: float, size: int, factor: float
-) -> tuple[Singles, Floats, int, bool]:
+def _on_grid(time_d: Floats, flux: Floats, step_d: float, size: int, factor: float) -> tuple[Floats, bool, bool]:
+    """The periodogram if the times are even enough for an FFT, whether they are, and whether gaps may be regular."""
+    places, strays = grid_places(time_d, step_d)
+    is_even = strays == 0 and size % 4 == 0
+    psd = _from_rows(np.fft.rfft(_in_rows(places, flux, size, factor)), size) if is_even else np.empty(0)
+    return psd, is_even, may_have_regular_gaps(places, step_d)
+
+
+@inner
+def _in_rows(places: Floats, flux: Floats, size: int, factor: float) -> Singles:
     """The flux dealt into four rows, and the window, folded in two, dealt into two.
 
-    scipy transforms four rows at once, three times as fast as one long row, so two empty rows cost less than none.
+    Eight rows are transformed at once, several times as fast as one long row, so two empty rows cost less than none.
     The transform of the folded window is that of the window at twice each frequency.
     """
-    places, strays = grid_places(time_d, step_d)
     rows = np.zeros((8, size // 4), np.float32)
     half, factor32, share = np.uint64(size // 2), np.float32(factor), np.float32(1 / len(flux))
     one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
@@ -83,16 +99,17 @@ def _in_rows(
         folded = place - half if place >= half else place
         rows[place & three, place >> two] += factor32 * np.float32(flux[i])
         rows[four + (folded & one), folded >> one] += share
-    return rows, places, strays, may_have_regular_gaps(places, step_d)
+    return rows
 
 
-@kernel
-def _from_rows(rows: Sums, turns: Singles, quarter: int) -> Floats:
+@inner
+def _from_rows(rows: Sums, size: int) -> Floats:
     """The periodogram from the transforms of the rows, by the last step of a Cooley-Tukey FFT."""
-    count = rows.shape[1]
+    count, quarter = rows.shape[1], size // 4
     power = np.empty(4 * count, np.float32)
     for k in range(count):
-        once = np.complex64(complex(turns[0, k], turns[1, k]))
+        cos, sin = cos_sin(np.float32(np.int32(k)) * np.float32(-1 / size))
+        once = np.complex64(complex(cos, sin))
         twice = once * once
         a, b, c, d = rows[0, k], once * rows[1, k], twice * rows[2, k], once * twice * rows[3, k]
         turned = np.complex64(complex((b - d).imag, -(b - d).real))

@@ -17,17 +17,20 @@ def detrended(time_d: Floats, flux: Floats, slowest_d: float = SLOWEST_D) -> Flo
     count = len(flux)
     span_d = time_d[-1] - time_d[0]
     scale, middle = 4 / span_d, time_d[0] + 0.5 * span_d  # on (-2, 2) the polynomials keep their size
-    residual, current, previous = flux.copy(), np.ones(count), np.zeros(count)
-    previous_norm = 1.0
-    for _ in range(max(1, int(2 * span_d / slowest_d + 0.5)) + 1):
-        norm = overlap = moment = 0.0
-        for i in range(count):
-            norm += current[i] * current[i]
-            overlap += current[i] * residual[i]
-            moment += current[i] * current[i] * (time_d[i] - middle)
+    residual, current, previous = np.empty(count), np.empty(count), np.empty(count)
+    norm, previous_norm, overlap, moment = float(count), 1.0, 0.0, 0.0
+    for i in range(count):
+        residual[i], current[i], previous[i] = flux[i], 1.0, 0.0
+        overlap, moment = overlap + flux[i], moment + scale * (time_d[i] - middle)
+    for _ in range(max(1, int(2 * span_d / slowest_d + 0.5))):
         weight, shift, ratio = overlap / norm, moment / norm, norm / previous_norm
+        previous_norm, norm, overlap, moment = norm, 0.0, 0.0, 0.0
         for i in range(count):
-            residual[i] -= weight * current[i]
-            previous[i] = scale * (time_d[i] - middle - shift) * current[i] - ratio * previous[i]
-        current, previous, previous_norm = previous, current, norm
+            x = scale * (time_d[i] - middle)
+            left, new = residual[i] - weight * current[i], (x - shift) * current[i] - ratio * previous[i]
+            residual[i], previous[i] = left, new
+            norm, overlap, moment = norm + new * new, overlap + new * left, moment + new * new * x
+        current, previous = previous, current
+    for i in range(count):
+        residual[i] -= overlap / norm * current[i]
     return residual

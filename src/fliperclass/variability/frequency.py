@@ -7,7 +7,8 @@ import numpy as np
 
 from fliperclass.compiled import kernel
 from fliperclass.signal.prewhitening import remove_peaks
-from fliperclass.signal.sinusoid import cos_sin, fit, improve, refine, subtract
+from fliperclass.signal.robust import mean, mean_square, singles
+from fliperclass.signal.sinusoid import fit, improve, overlaps, refine, subtract, wave
 from fliperclass.units import Floats
 from fliperclass.variability.series import Part
 
@@ -34,9 +35,7 @@ def strongest_peak(
     step_per_day: float,
 ) -> float:
     """The frequency with the largest fitted amplitude, among the highest peaks of `psd`."""
-    peaks = np.empty((len(parts), _RIVALS, 2))
-    for (time_d, flux_ppm), rows in zip(parts, peaks, strict=True):
-        remove_peaks(time_d, flux_ppm.copy(), psd.copy(), step_per_day, rows)
+    peaks = [_rivals(time_d, flux_ppm, psd, step_per_day) for time_d, flux_ppm in parts]
     rivals = peaks[0] if len(parts) == 1 else np.median(peaks, axis=0)
     return float(max(rivals.tolist(), key=lambda peak: peak[1])[0])
 
@@ -79,45 +78,41 @@ def common_frequency(fits: Sequence[Harmonics]) -> tuple[float, float]:
 
 
 @kernel
+def _rivals(time_d: Floats, flux: Floats, psd: Floats, step_per_day: float) -> Floats:
+    peaks = np.empty((_RIVALS, 2))
+    remove_peaks(time_d, singles(flux, 0.0), psd.copy(), step_per_day, peaks)
+    return peaks
+
+
+@kernel
 def _harmonics(
     time_d: Floats, flux: Floats, per_day: float, count: int
 ) -> tuple[float, float, float, Floats, Floats, Floats, float]:
-    residual, term = flux.copy(), np.zeros(3)
-    origin_d = variance = left = spread = 0.0
-    for i in range(len(flux)):
-        origin_d += time_d[i] / len(flux)
-        variance += flux[i] * flux[i]
-    span_d, longest_d, highest = time_d[-1] - time_d[0], 0.0, -1.0
+    residual, term, origin_d = singles(flux, 0.0), np.zeros(3), mean(time_d)
+    since_d = singles(time_d, origin_d)
+    span_d, highest, aliases = time_d[-1] - time_d[0], -1.0, 0
     for i in range(len(flux) - 1):
-        longest_d = max(longest_d, time_d[i + 1] - time_d[i])
-    aliases = int(longest_d > 0.2 * span_d)  # a long gap puts one on either side of the peak
+        aliases |= time_d[i + 1] - time_d[i] > 0.2 * span_d  # a long gap puts one on either side of the peak
     for side in range(-aliases, aliases + 1):
-        trial = refine(time_d, flux, per_day + 1.4 * side / span_d)
-        a, b = fit(time_d, flux, trial, origin_d)
+        trial = refine(time_d, residual, per_day + 1.4 * side / span_d)
+        a, b = fit(residual, *wave(time_d, trial, origin_d))
         if a * a + b * b > highest:
             term[0], highest = trial, a * a + b * b
     for _ in range(2):
-        improve(time_d, residual, origin_d, term, 0.0)
+        improve(time_d, origin_d, since_d, residual, term, 0.0)
     amplitudes, phases, errors = np.zeros(count), np.zeros(count), np.zeros(count)
     for half in (0, 1):  # whole multiples first: they are the larger
         for m in range(4 - 3 * half, count, 2):
             amplitudes[m], phase = subtract(time_d, residual, 0.5 * m * term[0])
             phases[m] = phase / (2 * np.pi) + 0.5 * m * term[0] * (origin_d - time_d[0])
-    improve(time_d, residual, origin_d, term, 0.0)
+    improve(time_d, origin_d, since_d, residual, term, 0.0)
     amplitudes[2], phases[2] = np.hypot(term[1], term[2]) + 1e-9, np.arctan2(-term[2], term[1]) / (2 * np.pi)
     for m in range(1, count):  # the noise near each frequency, from the residual's sums in a few blocks
+        cos, sin = wave(time_d, 0.5 * m * term[0], origin_d)
         for block in range(_BLOCKS):
             first, end = block * len(flux) // _BLOCKS, (block + 1) * len(flux) // _BLOCKS
-            times, values = time_d[first:end], residual[first:end]
-            with_cos = with_sin = 0.0
-            for i in range(len(times)):
-                cos, sin = cos_sin(0.5 * m * term[0] * (times[i] - origin_d))
-                with_cos += values[i] * cos
-                with_sin += values[i] * sin
+            with_cos, with_sin = overlaps(residual[first:end], cos[first:end], sin[first:end])
             errors[m] += with_cos * with_cos + with_sin * with_sin
         errors[m] = np.sqrt(2 * errors[m] * _BLOCKS / (_BLOCKS - 1.5)) / len(flux) + 1e-6 * amplitudes[2]
-    for i in range(len(flux)):
-        left += residual[i] * residual[i]
-        spread += (time_d[i] - origin_d) ** 2 / len(flux)
-    error_per_day = errors[2] / (2 * np.pi * amplitudes[2] * np.sqrt(spread))
-    return term[0], error_per_day, origin_d, amplitudes, phases, errors, left / variance
+    error_per_day = errors[2] / (2 * np.pi * amplitudes[2] * np.sqrt(mean_square(since_d)))
+    return term[0], error_per_day, origin_d, amplitudes, phases, errors, mean_square(residual) / mean_square(flux)

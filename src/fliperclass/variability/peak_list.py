@@ -8,14 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.errors import InputError
+from fliperclass.signal.background import noise_at, noise_power
 from fliperclass.signal.joining import SAME_CADENCE, Stretch, even_curve, seasons, stretch_of
-from fliperclass.signal.prewhitening import noise_power, prewhiten
+from fliperclass.signal.prewhitening import Prewhitening
+from fliperclass.signal.robust import quantile, sample
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask
 
 SNR = 4.8
 _CROWDED_SNR = 2.2
+_CROWDED, _CLEARED = 1.3, 6.0  # in power, over the usual noise
 MOST_PEAKS = 2000
 _RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
 _PARENTS_OF_SUMS, _PARENTS = 5, 12
@@ -73,19 +76,11 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
     def without_trends(flux_ppm: Floats) -> Floats:
         return np.concatenate([detrended(time_d[a:b], flux_ppm[a:b], SLOWEST_D) for a, b in pairwise(edges)])
 
-    slowest_per_day = 2 / min(span_d, SLOWEST_D)
-    found = prewhiten(
-        time_d,
-        curve.flux_ppm,
-        cadence_s / SECONDS_PER_DAY,
-        snr=snr,
-        crowded_snr=_CROWDED_SNR,
-        lowest_per_day=slowest_per_day,
-        most=most,
-        without_trend=without_trends,
-    )
-    order = np.argsort(-found.amplitude_ppm)
-    per_day, amplitude_ppm, noise_ppm = found.per_day[order], found.amplitude_ppm[order], found.noise_ppm[order]
+    found = Prewhitening(time_d, curve.flux_ppm, cadence_s / SECONDS_PER_DAY, most, without_trends)
+    noise_ppm = _subtract_all(found, snr, 2 / min(span_d, SLOWEST_D))
+    order = np.argsort(-np.hypot(found.terms[:, 1], found.terms[:, 2]))
+    (per_day, cos_ppm, sin_ppm), noise_ppm = found.terms[order].T, noise_ppm[order]
+    amplitude_ppm = np.hypot(cos_ppm, sin_ppm)
     # Least squares in the noise around each peak (Montgomery & O'Donoghue 1999).
     error_ppm = noise_ppm / np.sqrt(np.pi / 2)
     apart_bins = _nearest(per_day) * span_d
@@ -99,13 +94,37 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
         frequency_per_day_err=error_per_day,
         amplitude=amplitude_ppm,
         amplitude_err=error_ppm,
-        phase=np.arctan2(-found.sin_ppm, found.cos_ppm)[order],
+        phase=np.arctan2(-sin_ppm, cos_ppm),
         phase_err=error_ppm / amplitude_ppm,
         epoch=np.full(len(order), found.origin_d),
         snr=amplitude_ppm / noise_ppm,
         resolved=apart_bins >= _RESOLVED_BINS,
         combination=_combinations(per_day, error_per_day, span_d),
     )
+
+
+def _subtract_all(found: Prewhitening, snr: float, lowest_per_day: float) -> Floats:
+    """Prewhiten until no peak stands out, and return the mean amplitude of the noise around each sinusoid.
+
+    A crowd of peaks raises the median by which each is judged, so the limit is lower wherever the noise is well above
+    its usual level. Sinusoids that do not pass `snr` in the end are put back.
+    """
+    while found.subtract_peaks(snr, None, lowest_per_day):
+        pass
+    continuum, usual, lower = found.noise, quantile(sample(found.noise, 63), 0.3), (_CROWDED_SNR / snr) ** 2
+    while found.subtract_peaks(snr, None, lowest_per_day, np.maximum(_CROWDED * usual, lower * found.noise)):
+        pass
+    while len(found.terms):
+        found.refit()
+        # A crowd of modes leaves the usual noise. Where more is left, the sinusoids have only eaten into red noise.
+        noise = np.where(found.noise < _CLEARED * usual, found.noise, np.maximum(found.noise, continuum))
+        per_day, cos_ppm, sin_ppm = found.terms.T
+        noise_ppm = noise_at(per_day / found.step_per_day, noise, found.resolution_bins)
+        weak = np.hypot(cos_ppm, sin_ppm) < snr * noise_ppm
+        if not weak.any():
+            return noise_ppm
+        found.put_back(weak)  # they were noise, and the others must stand out of them too
+    return np.empty(0)
 
 
 def _fullest_season(stretches: Sequence[Stretch], snr: float) -> tuple[float, list[Stretch]]:

@@ -9,7 +9,7 @@ from fliperclass.compiled import kernel
 from fliperclass.lightcurve import LightCurve
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.signal.segment import Segment, segment
-from fliperclass.signal.sinusoid import fit
+from fliperclass.signal.sinusoid import best_sinusoid
 from fliperclass.units import Floats
 from fliperclass.variability.dips import find_dips
 from fliperclass.variability.eclipses import Eclipses, find_eclipses
@@ -90,7 +90,7 @@ def _has_shape_of_transit(series: Series, found: Eclipses) -> bool:
     least = np.interp(found.spread_d / series.width_d, (0.6, 1.3), (0.56, 0.71))
     if found.depth_ppm > _DEEP_PPM or found.alternation > 3 or found.seen < 3:  # where binaries are the likelier
         least, error = least + 0.08, 0.0
-    tides, skew = fit(time_d, flux_ppm - flux_ppm.mean(), 2 / found.interval_d, found.epoch_d)
+    tides, skew = best_sinusoid(time_d, flux_ppm, 2 / found.interval_d, found.epoch_d)
     has_tides = -tides > max(_LARGEST_TIDES_PPM, 3 * abs(skew), 0.04 * depth_ppm)
     return flatness + 2 * error > least and not has_tides
 

@@ -11,17 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import fft
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.cutting import SECTOR_D
-from fliperclass.signal.robust import compress
+from fliperclass.signal.robust import compress, singles
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import without_drifts, without_transients
-from fliperclass.signal.transform import grid_size
+from fliperclass.signal.transform import grid_power, grid_size, on_grid
 from fliperclass.signal.trend import detrended
-from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
+from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Singles
 from fliperclass.variability.result import NO_PERIOD, Period
 from fliperclass.variability.series import parts_of, series_of
 
@@ -84,10 +82,8 @@ def candidates(segments: Sequence[Segment]) -> Candidates:
     size = grid_size(2 * length_d / width_d + 4)
     grids = np.zeros((len(parts), 2, size), np.float32)
     for (times, flux), grid in zip(parts, grids, strict=True):
-        level = detrended(times, flux, _SLOWEST_D)
-        steady = without_transients(without_drifts(times, flux, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d)
-        _spread(times, level, steady, width_d, grid)
-    per_day, features = _describe(grids, fft.rfft(grids), width_d, length_d, len(time_d) * width_d)
+        _spread(times, flux, width_d, grid)
+    per_day, features = _describe(grids, width_d, length_d, len(time_d) * width_d)
     return Candidates(per_day, features, length_d)
 
 
@@ -97,23 +93,23 @@ def _weights() -> dict[str, Floats]:
 
 
 @kernel
-def _spread(time_d: Floats, first: Floats, second: Floats, width_d: float, grid: NDArray[np.float32]) -> None:
-    for i in range(len(time_d)):
-        place = np.uint64((time_d[i] - time_d[0]) / width_d + 0.5)
-        grid[0, place], grid[1, place] = first[i], second[i]
+def _spread(time_d: Floats, flux: Floats, width_d: float, grid: Singles) -> None:
+    steady = without_transients(without_drifts(time_d, flux, _DRIFTS_UHZ, _DRIFTS_UHZ)[0], width_d)
+    for curve, values in enumerate((detrended(time_d, flux, _SLOWEST_D), steady)):
+        series = on_grid(time_d, singles(values, 0.0), width_d, grid.shape[1])
+        for i in range(len(series)):
+            grid[curve, i] = series[i]
 
 
 @kernel
-def _describe(
-    grids: NDArray[np.float32], sums: NDArray[np.complex64], width_d: float, length_d: float, observed_d: float
-) -> tuple[Floats, Floats]:
-    size, step = sums.shape[2], 1 / (grids.shape[2] * width_d)
+def _describe(grids: Singles, width_d: float, length_d: float, observed_d: float) -> tuple[Floats, Floats]:
+    size, step = grids.shape[2] // 2 + 1, 1 / (grids.shape[2] * width_d)
     power, below = np.zeros((2, size)), np.zeros((2, size + 1))
     for curve in range(2):
-        for part in range(len(sums)):
-            row, total = sums[part, curve], power[curve]
+        for part in range(len(grids)):
+            more, total = grid_power(grids[part, curve], 1.0), power[curve]
             for k in range(size):
-                total[k] += np.float64(row[k].real) ** 2 + np.float64(row[k].imag) ** 2
+                total[k] += more[k]
         for k in range(size):
             below[curve, k + 1] = below[curve, k] + power[curve, k] + 1e-12
     resolution = 1 / (length_d * step)
@@ -182,7 +178,7 @@ def _band(below: Floats, centre: float, resolution: float) -> float:
 
 
 @inner
-def _correlation(grids: NDArray[np.float32], curve: int, lag: int) -> float:
+def _correlation(grids: Singles, curve: int, lag: int) -> float:
     """Of the curve with itself `lag` bins later, shrunk toward zero where little overlaps. Zeros are gaps."""
     product = squares = pairs = 0.0
     half = grids.shape[2] // 2

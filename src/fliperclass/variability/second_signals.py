@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fliperclass.compiled import kernel
-from fliperclass.signal.prewhitening import noise_power
+from fliperclass.signal.background import noise_power
 from fliperclass.signal.robust import quantile, sample
 from fliperclass.signal.segment import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats

@@ -1,20 +1,21 @@
 """What is left of a segment without its eclipses, flares, systematics and coherent signals."""
 
 from collections.abc import Sequence
-from math import inf
+from math import hypot, inf
 
 import numpy as np
 
 from fliperclass import scaling
 from fliperclass.compiled import kernel
 from fliperclass.lightcurve import LightCurve
-from fliperclass.seismology.detection.result import Cleaned, Removed
+from fliperclass.seismology.detection.result import Cleaned, Removed, Sinusoid
+from fliperclass.signal.background import noise_power
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.signal.dumps import without_dumps
 from fliperclass.signal.joining import transformed
 from fliperclass.signal.lines import without_lines
 from fliperclass.signal.passband import find_passband
-from fliperclass.signal.prewhitening import noise_power, prewhiten
+from fliperclass.signal.prewhitening import Prewhitening
 from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import HIGHEST_CUTOFF_UHZ, without_drifts, without_transients
@@ -48,8 +49,6 @@ FAST_UHZ = 1.7 * HIGHEST_CUTOFF_UHZ
 LONGEST_GAP_D = 6.0
 LONGEST_RUN_D = 100.0  # resolves an envelope at 2 µHz
 
-_NO_SINUSOIDS = np.empty((2, 0))
-
 # The variance in one radial order of a giant, as a power law: its value at 1 µHz, and its exponent.
 _ORDER_PPM2, _AT_100 = (float(scaling.envelope_height(uhz) * scaling.dnu_from_numax(uhz)) for uhz in (1.0, 100.0))
 _ORDER_EXPONENT = float(np.log(_AT_100 / _ORDER_PPM2) / np.log(100.0))
@@ -73,7 +72,7 @@ def cleaned(segment: Segment, cadence_s: float = 0.0) -> Cleaned:
             time_d, flux_ppm, whole = slow.time_d, slow.flux_ppm, transformed(slow, points * whole.cadence_s)
     left = _Remainder(time_d, flux_ppm, whole)
     steady, spectrum = left.prewhitened(0.0 if masked_share > BINARY_SHARE else ORDERS)
-    removed = Removed(left.sinusoids[0], left.sinusoids[1], masked_share, *_shape(left.rest_ppm, steady))
+    removed = Removed(left.sinusoids, masked_share, *_shape(left.rest_ppm, steady))
     fast, first = steady, int(FAST_UHZ / spectrum.step_uhz)
     if _leaks(spectrum.psd, first, LEAKING / (1 + masked_share / LEAKING_SHARE)):
         fast, above = _steady(time_d, without_drifts(time_d, left.rest_ppm, HIGHEST_CUTOFF_UHZ, 0.0)[0], whole)
@@ -88,7 +87,8 @@ class _Remainder:
     """A curve from which sinusoids are being taken. Its drifts are fitted afresh, since they hold part of each."""
 
     def __init__(self, time_d: Floats, flux_ppm: Floats, whole: Spectrum) -> None:
-        self.time_d, self.flux_ppm, self.whole, self.sinusoids = time_d, flux_ppm, whole, _NO_SINUSOIDS
+        self.time_d, self.flux_ppm, self.whole = time_d, flux_ppm, whole
+        self.sinusoids: list[Sinusoid] = []
         self.rest_ppm, self.cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
 
     def prewhitened(self, orders: float) -> tuple[Floats, Spectrum]:
@@ -100,30 +100,32 @@ class _Remainder:
         for _ in range(MOST_ROUNDS):
             if is_done or not _has_coherent_peak(spectrum.psd, spectrum.step_uhz, self.cutoff_uhz, orders):
                 break
-            is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS - self.sinusoids.shape[1])
+            is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS - len(self.sinusoids))
             steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
-        if self.sinusoids.shape[1] >= PULSATOR_MODES and self._hides_giant(spectrum):
+        if len(self.sinusoids) >= PULSATOR_MODES and self._hides_giant(spectrum):
             self._subtract(PULSATOR_SNR, PULSATOR_UHZ, MOST_SINUSOIDS)
             steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
         return steady, spectrum
 
     def _subtract(self, snr: float, lowest_uhz: float, most: int) -> bool:
         """Returns whether to stop: no sinusoid was found, or as many as are allowed."""
-        step_d, lowest = self.whole.cadence_s / SECONDS_PER_DAY, lowest_uhz / UHZ_PER_CYCLE_A_DAY
-        found = prewhiten(
-            self.time_d, self.rest_ppm, step_d, snr=snr, related_snr=RELATED_SNR, lowest_per_day=lowest, most=most
-        )
-        self.sinusoids = np.hstack([self.sinusoids, [found.per_day * UHZ_PER_CYCLE_A_DAY, found.amplitude_ppm]])
+        found = Prewhitening(self.time_d, self.rest_ppm, self.whole.cadence_s / SECONDS_PER_DAY, most)
+        while found.subtract_peaks(snr, RELATED_SNR, lowest_uhz / UHZ_PER_CYCLE_A_DAY):
+            pass
+        found.refit()
+        terms = found.terms.tolist()
+        self.sinusoids += [Sinusoid(per_day * UHZ_PER_CYCLE_A_DAY, hypot(a, b)) for per_day, a, b in terms]
         self.flux_ppm = self.flux_ppm - self.rest_ppm + found.residual_ppm
         self.rest_ppm, self.cutoff_uhz = without_drifts(
             self.time_d, self.flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ
         )
-        return not 0 < len(found.per_day) < most
+        return not 0 < len(terms) < most
 
     def _hides_giant(self, spectrum: Spectrum) -> bool:
         """Whether the sinusoids are a δ Scuti star's, with what may be a giant's granulation below them."""
         low, high = (int(uhz / spectrum.step_uhz) for uhz in GRANULATION_BAND_UHZ)
-        if not (low < high < len(spectrum.psd) // 2 and (self.sinusoids[0] > PULSATOR_UHZ).mean() > 0.8):
+        fast = sum(frequency_uhz > PULSATOR_UHZ for frequency_uhz, _ in self.sinusoids)
+        if not (low < high < len(spectrum.psd) // 2 and fast > 0.8 * len(self.sinusoids)):
             return False
         return median(spectrum.psd[low:high]) > max(LEAST_GRANULATION, 2 * median(spectrum.psd[high : 10 * high]))
 
@@ -166,7 +168,7 @@ def _stitched(run: list[Cleaned]) -> Cleaned:
     first: Spectrum = run[0].spectrum
     spectrum = without_lines(transformed(LightCurve.from_ppm(time_d, flux_ppm, first.meta), first.cadence_s))
     lows_uhz, highs_uhz = zip(*(part.band_uhz for part in run), strict=True)
-    removed = max((part.removed for part in run), key=lambda removed: len(removed.frequency_uhz))
+    removed = max((part.removed for part in run), key=lambda removed: len(removed.sinusoids))
     return Cleaned(spectrum, time_d, flux_ppm, (max(lows_uhz), min(highs_uhz)), removed, flux_ppm)
 
 

@@ -133,7 +133,7 @@ def _measure(parts: list[Cleaned], relations: Relations, numax_range: tuple[floa
         description,
         (lowest_uhz, nyquist_uhz),
         (low_uhz, high_uhz),
-        any(len(part.removed.frequency_uhz) or part.removed.masked_share > BINARY_SHARE for part in parts),
+        any(part.removed.sinusoids or part.removed.masked_share > BINARY_SHARE for part in parts),
         second_numax_uhz(problem, parts, best, *scanned_uhz) if log_odds > 0 else nan,
         terms,
         [part._replace(flux_ppm=part.fast_ppm) for part in parts] if exp(best.log_numax) > 1.5 * FAST_UHZ else parts,

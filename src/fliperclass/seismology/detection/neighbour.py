@@ -44,7 +44,7 @@ def second_numax_uhz(
         comb = comb_log_odds(problem, parts, stars[turn])
         odds.append(stars[turn].evidence + comb - problem.fit(stars[turn].theta, GRANULATION).evidence)
     numax_uhz = exp(stars[1].log_numax)
-    is_pulsator = any((abs(part.removed.frequency_uhz / numax_uhz - 1) < 0.4).any() for part in parts)
+    is_pulsator = any(abs(f_uhz / numax_uhz - 1) < 0.4 for part in parts for f_uhz, _ in part.removed.sinusoids)
     is_giant = LOG_POWERS[0] < stars[1].theta[POWER] < LOG_POWERS[1] and not is_pulsator
     return numax_uhz if is_giant and min(odds[-2:]) > LEAST_LOG_ODDS else nan
 

@@ -13,11 +13,15 @@ from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
 
 
+class Sinusoid(NamedTuple):
+    frequency_uhz: float
+    amplitude_ppm: float
+
+
 class Removed(NamedTuple):
     """What cleaning took out of a curve, and the shape of what it left."""
 
-    frequency_uhz: Floats = np.empty(0)  # of the sinusoids
-    amplitude_ppm: Floats = np.empty(0)
+    sinusoids: Sequence[Sinusoid] = ()
     masked_share: float = 0.0  # of the points, in eclipses and flares
     transient_share: float = 0.0  # of the variance
     skewness: float = 0.0

@@ -60,11 +60,9 @@ def describe(problem: Problem, parts: Sequence[Cleaned], fits: Fits, comb: float
     best, bare = fits.oscillations[0], fits.granulation
     numax_uhz, envelope_ppm2 = exp(best.log_numax), terms.envelope_height * terms.envelope_width + 1e-30
     rivals = [each.evidence for each in fits.oscillations if abs(each.log_numax - best.log_numax) > 0.2]
-    part = parts[0] if len(parts) == 1 else sorted(parts, key=lambda p: len(p.removed.frequency_uhz))[len(parts) // 2]
+    part = parts[0] if len(parts) == 1 else sorted(parts, key=lambda p: len(p.removed.sinusoids))[len(parts) // 2]
     removed, sinusoids = part.removed, [0.0, 0.0, 0.0]
-    for frequency_uhz, amplitude_ppm in zip(
-        removed.frequency_uhz.tolist(), removed.amplitude_ppm.tolist(), strict=True
-    ):
+    for frequency_uhz, amplitude_ppm in removed.sinusoids:
         side = 0 if abs(frequency_uhz - numax_uhz) < terms.envelope_width else 1 if frequency_uhz < numax_uhz else 2
         sinusoids[side] += amplitude_ppm**2 / 2 / envelope_ppm2
     context = Context(
@@ -82,7 +80,7 @@ def describe(problem: Problem, parts: Sequence[Cleaned], fits: Fits, comb: float
         max(log(numax_uhz / min(part.band_uhz[1], 1e6)), -2.0),
         log(numax_uhz * part.spectrum.span_d / 100),
         log(problem.sectors),
-        len(removed.frequency_uhz),
+        len(removed.sinusoids),
         sinusoids[0],
         sinusoids[1],
         sinusoids[2],

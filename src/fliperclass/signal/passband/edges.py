@@ -7,9 +7,9 @@ import numpy as np
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.passband.band import Passband
-from fliperclass.signal.passband.features import Singles, filter_features
+from fliperclass.signal.passband.features import filter_features
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Singles
 
 NETWORKS = Path(__file__).with_name("networks.npz")
 HIDDEN = (48, 32)

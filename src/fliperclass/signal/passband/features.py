@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.robust import quantile, sample
-from fliperclass.units import Floats
-
-Singles = NDArray[np.float32]
+from fliperclass.units import Floats, Singles
 
 _SLOW_EDGES_UHZ = np.array([0.3, 1.0, *(2 * 2 ** (np.arange(-1, 22) / 2)), 5000.0])
 _FAST_EDGES = np.array([*(2 ** (np.arange(-16.0, -8, 2) / 2)), *(2 ** (np.arange(-8, -4) / 2)), *np.arange(4, 17) / 16])

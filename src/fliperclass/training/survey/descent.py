@@ -9,7 +9,8 @@ from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
 from fliperclass.compiled import kernel
-from fliperclass.models.network import CLIP, Networks, Singles
+from fliperclass.models.network import CLIP, Networks
+from fliperclass.units import Singles
 
 Layers = list[tuple[Singles, Singles]]  # of one network: weights (outputs, inputs) and biases
 Epoch = Callable[[Generator], tuple[Singles, Singles]]  # draws standardised inputs, and the chance of each class

@@ -7,11 +7,10 @@ from numpy.random import Generator
 
 from fliperclass.features import FEATURES
 from fliperclass.features.layout import Group
-from fliperclass.models.network import Singles
 from fliperclass.models.scaling import Scaling
 from fliperclass.training.survey.descent import Epoch
 from fliperclass.training.survey.rows import Rows
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Singles
 
 _SMALLEST_SCALE = 0.1  # inputs are logarithms and shares; one that hardly varies in training is not magnified
 _INPUT_NOISE = 0.15  # standard deviations

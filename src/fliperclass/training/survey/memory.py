@@ -5,8 +5,9 @@ from numpy.random import Generator
 from sklearn.cluster import MiniBatchKMeans
 from threadpoolctl import threadpool_limits
 
-from fliperclass.models.network import CLIP, Singles
+from fliperclass.models.network import CLIP
 from fliperclass.models.survey import REPLAY_STEPS, Memory
+from fliperclass.units import Singles
 
 MOST_REPLAYED = 12_000
 _MOST_CLUSTERS, _ROWS_A_CLUSTER = 96, 300

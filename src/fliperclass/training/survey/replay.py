@@ -4,12 +4,13 @@ import numpy as np
 from numpy.random import Generator
 
 from fliperclass.models.model import Description
-from fliperclass.models.network import Singles, distance_from_clusters
+from fliperclass.models.network import distance_from_clusters
 from fliperclass.models.survey import Memory, SurveyModel
 from fliperclass.training.survey.descent import Layers, ensemble, members_of, trained
 from fliperclass.training.survey.epochs import epoch_of, with_input_noise
 from fliperclass.training.survey.memory import MOST_REPLAYED, memory_of
 from fliperclass.training.survey.rows import Rows
+from fliperclass.units import Singles
 
 _EPOCHS, _RATE = 12, 4e-4
 _FEWEST_OWN_ROWS = 1500  # per epoch

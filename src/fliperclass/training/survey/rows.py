@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.features import FEATURES
-from fliperclass.models.network import Singles
-from fliperclass.units import Floats, Integers
+from fliperclass.units import Floats, Integers, Singles
 
 Chances = dict[str, float]  # class -> the chance that a person shown the curve would name it
 
