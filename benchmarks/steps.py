@@ -23,7 +23,7 @@ STEPS = {
     "Cleaning and transform": ["analysis.segments"],
     "Features": ["analysis.describe"],
     "Seismology": ["seismology.analyse"],
-    "Period and flags": ["variability.period", "variability.flags"],
+    "Period and flags": ["variability.period", "variability.transits", "variability.flags"],
     "Model": ["pipeline.steps.answers_for"],
     "Filling in the row": ["pipeline.batch.classified"],
 }

@@ -27,7 +27,7 @@ import fliperclass
 from fliperclass.outputs.exports import pysyd
 from fliperclass.outputs.exports.series import Series, whole_series
 from fliperclass.outputs.exports.target import Target
-from fliperclass.signal.robust import MAD_TO_SIGMA
+from fliperclass.robust import MAD_TO_SIGMA
 
 STARS = 100
 KEPT = Path(__file__).with_name("catalogue") / "pysyd.csv"

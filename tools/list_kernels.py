@@ -59,7 +59,7 @@ def kernels() -> set[Kernel]:
 def encoded(kind: types.Type) -> Any:
     """A type as JSON, for `decoded`."""
     if isinstance(kind, types.Array):
-        return ["array", encoded(kind.dtype), kind.ndim, kind.layout, not kind.mutable]
+        return ["array", encoded(kind.dtype), kind.ndim, kind.layout, not kind.mutable, kind.aligned]
     if isinstance(kind, types.BaseNamedTuple):
         record = kind.instance_class
         return ["record", record.__module__, record.__qualname__, *map(encoded, kind)]

@@ -105,6 +105,11 @@ class Analysis:
         """The period that goes with `class_name`, with its error, its kind and the epoch of an eclipse."""
         return variability.period(self.segments, self.class_name)
 
+    @cached_property
+    def transits(self) -> variability.Transits | None:
+        """The period, epoch, depth and duration of a planet's transits, if they show singly."""
+        return variability.transits(self.segments)
+
     @property
     def period(self) -> float:
         """In days: orbital for a binary, of rotation for a rotator, of the main mode for a pulsator; else NaN."""

@@ -14,7 +14,6 @@ from numba.core import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-from numba.extending import register_jitable
 
 from fliperclass.kernel_cache import KernelCache
 
@@ -28,15 +27,28 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-class _WholeLibrary(JITCodeLibrary):
+class _Library(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """A light first pass, since the whole kernel gets a thorough one. Mere declarations need none."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager(opt=1)
+                passes.run(function, builder)
+
+
+class _WholeLibrary(_Library):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        # As numba does, but short loops of fixed length are vectorised too. Level 3 would only take longer.
+        for options in ({"opt": 0, "loop_vectorize": False, "cost": "cheap"}, {"opt": 2, "slp_vectorize": True}):
+            passes, builder = self._codegen._module_pass_manager(**options)
+            passes.run(self._final_module, builder)
 
 
-class _PartLibrary(JITCodeLibrary):
+class _PartLibrary(_Library):
     """Code that is only ever copied into kernels, and so needs no machine code of its own."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
@@ -68,6 +80,10 @@ class _WholeCompiler(_PartCompiler):
 
 
 class _Part(CPUDispatcher):
+    def __init__(self, function: Callable[..., object]) -> None:
+        options = _OPTIONS | {"no_cpython_wrapper": True}
+        super().__init__(function, targetoptions=options, pipeline_class=_PartCompiler)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """One version for all constants, where numba would compile one for each."""
         return super().get_call_template([types.unliteral(arg) for arg in args], kws)
@@ -83,8 +99,7 @@ class Kernel(CPUDispatcher):
     def _numba_type_(self) -> types.Type:
         """What another kernel sees in this one's place."""
         if self._part is None:
-            options = _OPTIONS | {"no_cpython_wrapper": True}
-            self._part = _Part(self.py_func, targetoptions=options, pipeline_class=_PartCompiler)
+            self._part = _Part(self.py_func)
         return self._part._numba_type_
 
     def __reduce__(self) -> str:
@@ -100,5 +115,8 @@ def kernel(function: Function) -> Function:
     return function if config.DISABLE_JIT else cast(Function, Kernel(function))
 
 
-# For functions that only kernels call. From Python, they run as Python.
-inner = register_jitable(pipeline_class=_PartCompiler, **_OPTIONS)
+def inner(function: Function) -> Function:
+    """For functions that only kernels call. From Python, they run as Python."""
+    part = _Part(function)
+    vars(function).update(_numba_type_=part._numba_type_, _part=part)  # the type holds no reference to it
+    return function

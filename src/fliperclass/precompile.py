@@ -44,8 +44,8 @@ def compile_all(jobs: int | None = None) -> int:
 
 def decoded(code: Any) -> types.Type:
     match code:
-        case ["array", dtype, ndim, layout, readonly]:
-            return types.Array(decoded(dtype), ndim, layout, readonly=readonly)
+        case ["array", dtype, ndim, layout, readonly, aligned]:
+            return types.Array(decoded(dtype), ndim, layout, readonly=readonly, aligned=aligned)
         case ["record", module, name, *fields]:
             return types.BaseTuple.from_types(list(map(decoded, fields)), _named(module, name))
         case ["dtype", module, name]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fliperclass.classes import CLASSES
 from fliperclass.features import FEATURES
-from fliperclass.models.constraints import constrained, with_detections
+from fliperclass.models.constraints import constrained
 
 NAMES = list(CLASSES)
 
@@ -48,8 +48,10 @@ def vector(period_d=1.0, high_pass_uhz=0.0, low_pass_uhz=np.inf, r21=0.4, cadenc
     ],
 )
 def test_a_class_that_is_ruled_out_gives_way(name, teff, data, detected, answer):
-    result = constrained(certain(name), NAMES, vector(**data), np.array([teff]), np.array([detected]))
-    np.testing.assert_array_equal(result, certain(answer))
+    result = constrained(
+        certain(name), NAMES, vector(**data), np.array([teff]), np.array([0.005 if detected else np.nan])
+    )
+    np.testing.assert_allclose(result, certain(answer))
 
 
 @pytest.mark.parametrize(
@@ -62,13 +64,13 @@ def test_a_class_that_is_ruled_out_gives_way(name, teff, data, detected, answer)
     ],
 )
 def test_a_detection_outranks_only_noise_and_spots(name, false_alarm, answer):
-    assert NAMES[with_detections(certain(name), NAMES, np.array([false_alarm])).argmax()] == answer
+    result = constrained(certain(name), NAMES, vector(), np.array([np.nan]), np.array([false_alarm]))
+    assert NAMES[result.argmax()] == answer
 
 
 @given(st.integers(0, 10**6), st.floats(2000, 50_000), st.floats(0.02, 30), st.floats(0, 0.01))
 def test_probabilities_still_sum_to_one(seed, teff, period_d, false_alarm):
     chances = np.random.default_rng(seed).dirichlet(np.full(len(NAMES), 0.2), 1)
-    chances = with_detections(chances, NAMES, np.array([false_alarm]))
-    chances = constrained(chances, NAMES, vector(period_d, seed % 20), np.array([teff]), np.array([True]))
+    chances = constrained(chances, NAMES, vector(period_d, seed % 20), np.array([teff]), np.array([false_alarm]))
     assert chances.min() >= 0
     assert chances.sum() == pytest.approx(1)

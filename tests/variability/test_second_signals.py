@@ -29,7 +29,8 @@ def test_a_hot_jupiter_is_found_and_taken_out():
     found = transits(pieces)
     assert (found.period_d, found.depth_ppm) == pytest.approx((3.47, 7000), rel=0.08)
     assert without_transits(pieces, found)[0].curve.flux_ppm.std() == pytest.approx(200, rel=0.1)
-    assert flags_of(boxes(3.47, 7000), "quiet") == ["transits"]
+    row = fliperclass.classify(pieces[0].curve).iloc[0]
+    assert (row["class_name"], "transits" in row["flags"].split(";")) == ("quiet", True)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from catalogue.stars import IN_HOSTS, KEPLER, SIMULATED, SPANS_D, TESS_NOISE, WITHOUT_OSCILLATIONS, Case
+from fliperclass.robust import MAD_TO_SIGMA
 from fliperclass.seismology.analysis import interpret
 from fliperclass.seismology.modes import Population
-from fliperclass.signal.robust import MAD_TO_SIGMA
 
 GIANTS = (KEPLER, TESS_NOISE, *IN_HOSTS)
 LONG = {f"{days} days": f"{days} days" for days in SPANS_D} | {"kepler_long": "Three to four years"}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fliperclass.signal.robust import MAD_TO_SIGMA
+from fliperclass.robust import MAD_TO_SIGMA
 from fliperclass.units import Floats
 
 COLUMNS = ("numax", "logg", "dnu", "period", "orbital_period", "rotation_period", "state")

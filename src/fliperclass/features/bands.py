@@ -6,7 +6,7 @@ import numpy as np
 
 from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars, soft
-from fliperclass.signal.robust import highest, mean
+from fliperclass.robust import highest, mean
 from fliperclass.units import Floats
 
 LOW_EDGES_UHZ = np.array([0.3, 1, 2, 3.5, 5.5, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, 200, 240, 277])

@@ -10,7 +10,7 @@ from fliperclass.features.bands import LOW_POWER, ROOT_MEAN, levels, low_power
 from fliperclass.features.layout import Record, log_ratio, scalars, soft
 from fliperclass.features.main_peak import MAIN_PEAK, remove_main_peak
 from fliperclass.features.prewhitened import spectrum_of
-from fliperclass.signal.robust import MAD_TO_SIGMA, mean_square, quantile, sample, singles
+from fliperclass.robust import MAD_TO_SIGMA, mean_square, quantile, sample, singles
 from fliperclass.signal.systematics import OFFSET_GAP_D, less_spline, splines_through, without_transients
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Singles
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import kernel
-from fliperclass.signal.robust import centre_and_scatter, quantile, sample
+from fliperclass.robust import centre_and_scatter, quantile, sample
 from fliperclass.signal.sampling import BIN_D, steps_of
 from fliperclass.units import Floats
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.features.layout import Record, scalars
-from fliperclass.signal.robust import quantile
+from fliperclass.robust import quantile
 from fliperclass.units import Floats
 
 _EVENTS = scalars(

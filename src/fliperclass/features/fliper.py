@@ -8,7 +8,7 @@ import numpy as np
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.photon_noise import expected_noise_ppm
-from fliperclass.signal.robust import mean, median
+from fliperclass.robust import mean, median
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import Floats
 

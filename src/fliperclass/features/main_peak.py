@@ -5,7 +5,7 @@ import numpy as np
 from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars
 from fliperclass.features.texture import white_ppm
-from fliperclass.signal.robust import mean_square
+from fliperclass.robust import mean_square
 from fliperclass.signal.sinusoid import fit, highest_bin, refine, subtract, wave
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Singles
 

@@ -10,7 +10,7 @@ from fliperclass.features.fliper import Fliper, fliper
 from fliperclass.features.main_peak import highest_peak
 from fliperclass.features.summary import Features
 from fliperclass.features.vector import SurveyFeatures
-from fliperclass.signal.robust import singles
+from fliperclass.robust import singles
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import fit, highest_bin, wave
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats

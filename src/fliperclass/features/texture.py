@@ -7,7 +7,7 @@ import numpy as np
 
 from fliperclass.compiled import inner
 from fliperclass.features.layout import Group, Record, family, log_ratio, scalars, soft
-from fliperclass.signal.robust import mean_square, quantile
+from fliperclass.robust import mean_square, quantile
 from fliperclass.signal.sampling import LONG_GAP_D, stretches
 from fliperclass.units import Floats, Singles
 

@@ -15,7 +15,7 @@ from fliperclass.features.layout import Record, family, log_ratio, scalars
 from fliperclass.features.prewhitened import PREWHITENED, describe_prewhitened
 from fliperclass.features.surrogate import surrogate
 from fliperclass.features.texture import SCALES, SPREAD, scales, spread
-from fliperclass.signal.robust import compress, mean, mean_square, singles
+from fliperclass.robust import compress, mean, mean_square, singles
 from fliperclass.signal.segment import Segment, segment
 from fliperclass.signal.transform import grid_size
 from fliperclass.signal.trend import SLOWEST_D, detrended
@@ -101,7 +101,7 @@ def _outline(
     erased_ppm: float,
     vector: Floats,
 ) -> None:
-    out = _named(vector)
+    out = named(vector)
     for b in range(len(fliper_values)):
         out.fliper[b] = log_fliper(fliper_values[b] + noise, floor)
     out.noise = log10(floor)
@@ -132,7 +132,7 @@ def _complete(
     floor: float,
     vector: Floats,
 ) -> None:
-    out = _named(vector)
+    out = named(vector)
     time_d, flux, rest = _outside_events(all_time_d, all_flux, events_ppm)
     whole = rest if len(time_d) == len(all_time_d) else detrended(all_time_d, all_flux, SLOWEST_D)
     spread(all_time_d, singles(whole, 0.0), out.whole)
@@ -142,7 +142,8 @@ def _complete(
 
 
 @inner
-def _named(vector: Floats) -> Record:
+def named(vector: Floats) -> Record:
+    """The features of a vector, as attributes."""
     return vector.view(_RECORD)[0]
 
 

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 from fliperclass.errors import InputError
 from fliperclass.inputs.choice import is_star_table
@@ -17,6 +19,8 @@ from fliperclass.inputs.tables import Table, open_table
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import TEFF_RANGE_K, Metadata
 from fliperclass.spectrum import Spectrum
+
+Opened = TypeVar("Opened")
 
 CACHE_NAME, TIC_NOTE = "fliperclass-mast", ".tic.json"
 
@@ -92,11 +96,15 @@ def read_file(
     return data
 
 
-def opened_ahead(path: str) -> Table | None:
-    """The table of a local FITS file, or None. Whatever is wrong with the file is left for `read_file` to say."""
+def opened_ahead(paths: Sequence[str]) -> list[Table | None]:
+    """The table of each local FITS file, or None. Whatever is wrong with a file is left for `read_file` to say."""
+    contents = [_or_none(Content, path) if path.endswith(".fits") else None for path in paths]
+    return [_or_none(open_table, content) if content and content.is_fits else None for content in contents]
+
+
+def _or_none(step: Callable[[Any], Opened], source: Any) -> Opened | None:
     try:
-        content = Content(path) if path.endswith(".fits") else None
-        return open_table(content) if content and content.is_fits else None
+        return step(source)
     except Exception:
         return None
 

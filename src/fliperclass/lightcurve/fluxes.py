@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from fliperclass import robust
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.lightcurve.statistics import median, quantile, white_noise
@@ -134,6 +135,15 @@ def rescale(flux: Floats, centre: float, scale: float) -> float:
         flux[i] = (flux[i] - centre) * scale
         negative += flux[i] < -1e6
     return negative / len(flux)
+
+
+@kernel
+def raw_to_ppm(raw: Floats) -> bool:
+    """In place, if it can be. Only the slow changes of a raw flux are used, so the median of a sample will do."""
+    level = robust.median(robust.sample(raw, 255))
+    if level > 0:
+        rescale(raw, level, 1e6 / level)
+    return level > 0
 
 
 def check_scatter(flux_ppm: Floats, unit: str) -> None:

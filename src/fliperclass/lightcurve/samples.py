@@ -2,27 +2,21 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.lightcurve import fluxes, times, timing
 from fliperclass.lightcurve.fillers import measured_points
-from fliperclass.lightcurve.statistics import median, sample, typical_step
+from fliperclass.lightcurve.gathering import LARGEST, Column, good_rows
+from fliperclass.lightcurve.statistics import median, typical_step
 from fliperclass.lightcurve.visits import split_visits
 from fliperclass.metadata import Metadata
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
-LARGEST = 1e30  # no measurement is this large, and its square would overflow single precision
 FOLDED = "is a folded light curve: give the curve before folding"
 _ERROR_SAMPLES = 5
-_ARCHIVE_TYPES = list(map(np.dtype, ("f8", "f4", "f4", "i4")))  # of time, flux, raw flux and quality
-_OTHER_TYPES = list(map(np.dtype, ("f8", "f8", "f8", "i8")))
 
-Column = NDArray[Any]
 Points = tuple[Floats, Floats, Floats | None, float]  # time_d, flux_ppm, raw_ppm, error_ppm
 
 
@@ -85,7 +79,7 @@ def _checked(samples: Samples, meta: Metadata) -> Points:
         errors = [fluxes.to_ppm(flux[at], meta.flux_unit) * _typical_error(samples.error, rows[at]) for at in visits]
         error_ppm = sorted(errors)[len(errors) // 2]
     for visit in visits:
-        if raw is not None and not _raw_to_ppm(raw[visit]):
+        if raw is not None and not fluxes.raw_to_ppm(raw[visit]):
             raw = None
     fluxes.check_scatter(flux, meta.flux_unit)
     if not samples.from_archive:
@@ -108,36 +102,14 @@ def _in_days(time: Floats, step: float, exact: bool, samples: Samples, meta: Met
     return time, step_d
 
 
-@kernel
-def _copy_good(
-    time: Column, flux: Column, raw: Column, quality: Column, mask: int, kept: Floats, rows: Integers
-) -> tuple[int, bool, bool]:
-    """Copy time, flux and raw flux to `kept`. Gives their number, whether the times rise, and if all have `raw`."""
-    count, rising, last, has_raw = np.uint64(0), True, -np.inf, True
-    for row in range(len(time)):
-        if abs(time[row]) < LARGEST and abs(flux[row]) < LARGEST and quality[row] & mask == 0:
-            rising &= time[row] > last
-            has_raw &= abs(raw[row]) < LARGEST
-            last = time[row]
-            kept[0, count], kept[1, count], kept[2, count], rows[count] = last, flux[row], raw[row], row
-            count += np.uint64(1)
-    return int(np.int64(count)), rising, has_raw
-
-
 def _good_points(samples: Samples) -> tuple[Floats, Floats, Floats | None, Integers, bool]:
     """Fresh arrays of time, flux and raw flux, the rows that they come from, and whether the times rise."""
-    size = len(samples.time)
-    quality = np.zeros(size, np.int64) if samples.quality is None else samples.quality
-    columns = [samples.time, samples.flux, samples.flux if samples.raw is None else samples.raw, quality]
-    if [column.dtype for column in columns] != _ARCHIVE_TYPES:  # so that the kernel is compiled only twice
-        columns = [np.ascontiguousarray(column, kind) for column, kind in zip(columns, _OTHER_TYPES, strict=True)]
-    kept, rows = np.empty((3, size)), np.empty(size, np.int64)
-    count, rising, has_raw = _copy_good(columns[0], columns[1], columns[2], columns[3], samples.mask, kept, rows)
-    if count == 0:
+    stand_in = samples.flux if samples.raw is None else samples.raw
+    kept, rows, rising, has_raw = good_rows(samples.time, samples.flux, stand_in, samples.quality, samples.mask)
+    if not (count := len(rows)):
         raise InputError(_why_empty(samples))
-    time, flux, rows = kept[0, :count], kept[1, :count], rows[:count]
     raw = kept[2, :count] if has_raw and samples.raw is not None else None
-    return time, flux, raw, rows, rising
+    return kept[0, :count], kept[1, :count], raw, rows, rising
 
 
 def _in_order(
@@ -165,14 +137,6 @@ def _why_empty(samples: Samples) -> str:
         if not np.isfinite(column).any():
             return f"has no good points: the {what} is NaN or missing in all {rows:,} rows"
     return f"has no good points: each of its {rows:,} rows is NaN or flagged as bad"
-
-
-def _raw_to_ppm(raw: Floats) -> bool:
-    """In place, if it can be."""
-    level = median(sample(raw, 255))  # only its slow changes are used, so a sample will do
-    if level > 0:
-        fluxes.rescale(raw, level, 1e6 / level)
-    return level > 0
 
 
 def _typical_error(error: Column | None, rows: Integers) -> float:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
-from math import inf
+from math import inf, log10
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fliperclass.features import FEATURES
-from fliperclass.features.vector import SMOOTHING_SCALE_UHZ
-from fliperclass.units import Floats, Integers, Mask
+from fliperclass.compiled import inner, kernel
+from fliperclass.features.layout import Record
+from fliperclass.features.vector import SMOOTHING_SCALE_UHZ, named
+from fliperclass.units import Floats, Integers
 
 
 class Range(NamedTuple):
@@ -44,84 +46,108 @@ _LARGEST_AMPLITUDE_PPM = 1e6  # no flux goes below zero: more means that too muc
 _OVERLOOKED = 0.02  # the share of quiet and spotted stars that oscillate, however sure the networks are
 _DETECTION_RATE = 0.5  # among solar-like stars; over the false-alarm probability, it is the weight of a detection
 
-
-class _Table(NamedTuple):
-    """`RANGES` and the rest, as arrays over one model's classes."""
-
-    teff_k: Floats  # (2, classes)
-    per_day: Floats  # log10, likewise
-    twin: Integers
-    unknown: int
-    like_remains: Mask
-    is_named: dict[str, Mask]
+# The classes that a rule names. Their places in a model's list are looked up once, with -1 for any that it lacks.
+_NAMED = ("unknown", "quiet", "solar_like", "rotation", "rr_lyrae", "roap")
+_UNKNOWN, _QUIET, _SOLAR_LIKE, _ROTATION, _RR_LYRAE, _ROAP = range(len(_NAMED))
+_LIMITS = np.dtype([("teff_k", float, 2), ("log_per_day", float, 2), ("twin", np.int64), ("like_remains", np.int64)])
 
 
 @cache
-def _table(classes: tuple[str, ...]) -> _Table:
-    ranges, unknown = [RANGES.get(name, Range()) for name in classes], classes.index("unknown")
-    with np.errstate(divide="ignore"):
-        per_day = -np.log10([each.period_d[::-1] for each in ranges]).T
-    twin = np.array([classes.index(each.twin) if each.twin in classes else unknown for each in ranges])
-    is_named = {name: np.equal(classes, name) for name in ("quiet", "solar_like", "rotation", "rr_lyrae", "roap")}
-    return _Table(
-        np.transpose([each.teff_k for each in ranges]),
-        per_day,
-        twin,
-        unknown,
-        np.isin(classes, _LIKE_REMAINS),
-        is_named,
-    )
-
-
-def with_detections(probabilities: Floats, classes: Sequence[str], false_alarm: Floats) -> Floats:
-    """Weigh in each row's detection of oscillations, which the networks do not see. NaN stands for none."""
-    named, detected = _table(tuple(classes)).is_named, np.flatnonzero(false_alarm >= 0)
-    if not len(detected) or not named["solar_like"].any():
-        return probabilities
-    rows, outranked = probabilities[detected], named["quiet"] | named["rotation"]
-    solar, others = rows[:, named["solar_like"]], rows[:, outranked].sum(axis=1, keepdims=True)
-    weighed = (solar + _OVERLOOKED * others) * _DETECTION_RATE / np.maximum(false_alarm[detected, None], 1e-4)
-    kept = (solar + others) / (weighed + others + 1e-300)
-    rows[:, outranked] *= kept
-    rows[:, named["solar_like"]] = weighed * kept
-    probabilities[detected] = rows
-    return probabilities
+def _table(classes: tuple[str, ...]) -> tuple[NDArray[np.void], Integers]:
+    """`RANGES` for one model's classes, and the places of those in `_NAMED`."""
+    places, limits = {name: place for place, name in enumerate(classes)}, np.zeros(len(classes), _LIMITS)
+    for name, place in places.items():
+        teff_k, period_d, twin = RANGES.get(name, Range())
+        with np.errstate(divide="ignore"):
+            log_per_day = -np.log10(period_d[::-1])
+        limits[place] = teff_k, log_per_day, places.get(twin, places["unknown"]), name in _LIKE_REMAINS
+    return limits, np.array([places.get(name, -1) for name in _NAMED])
 
 
 def constrained(
-    probabilities: Floats, classes: Sequence[str], vectors: Floats, teff_k: Floats, detected: Mask
+    probabilities: Floats, classes: Sequence[str], vectors: Floats, teff_k: Floats, false_alarm: Floats
 ) -> Floats:
-    """Give the probability of each class that is ruled out to the one that looks the same, or else to `unknown`."""
-    table = _table(tuple(classes))
-    quiet, solar_like = table.is_named["quiet"], table.is_named["solar_like"]
+    """Weigh in each row's detection of oscillations, which the networks do not see; then rule out what cannot be.
 
-    def feature(name: str) -> Floats:
-        return vectors[:, FEATURES.column[name], None]
-
-    def beyond(values: Floats, limits: Floats) -> Mask:
-        return (values < limits[0]) | (values > limits[1])
-
-    if table.is_named["rotation"].any():
-        harmonic = np.maximum(feature("harmonic_2_ratio"), feature("corrected_harmonic_2_ratio"))
-        slow_sinusoid = (harmonic < np.log10(_LEAST_R21)) & (feature("main_frequency") < -np.log10(_LONGEST_RRC_D))
-        spots = slow_sinusoid & table.is_named["rr_lyrae"]
-        spots |= (feature("cadence") > np.log10(_SLOWEST_ROAP_CADENCE_S)) & table.is_named["roap"]
-        probabilities += (probabilities * spots).sum(axis=1, keepdims=True) * table.is_named["rotation"]
-        probabilities *= ~spots
-    barred = beyond(teff_k[:, None], table.teff_k)
-    barred |= beyond(feature("main_frequency"), table.per_day) & beyond(
-        feature("corrected_main_frequency"), table.per_day
-    )
-    barred |= (feature("erased") > 0) & table.like_remains
-    barred |= (feature("main_amplitude") > np.log10(_LARGEST_AMPLITUDE_PPM)) & ~quiet
-    deep = feature("dips_depth") > np.log10(1 + _DEEP_DIP_PPM / 100)
-    barred |= deep & (feature("dips_contrast") > np.log10(1 + _DEEP_DIP_CONTRAST)) & quiet
-    # A filter may have taken the signal, and what it leaves of noise or spots looks like granulation.
-    flattened, smoothed = feature("high_pass") > np.log10(1 + HIDING_UHZ), feature("low_pass") > 0
-    barred |= (flattened | (feature("low_pass") > np.log10(1 + SMOOTHING_SCALE_UHZ / _FAST_SIGNALS_UHZ))) & quiet
-    barred |= (flattened | smoothed) & ~detected[:, None] & solar_like
-    rows, columns = np.nonzero(barred)
-    heirs = np.where(barred[rows, table.twin[columns]], table.unknown, table.twin[columns])
-    lost, probabilities[rows, columns] = probabilities[rows, columns], 0.0
-    np.add.at(probabilities, (rows, heirs), lost)
+    A `false_alarm` of NaN stands for no detection. The probability of a class that is ruled out goes to the one that
+    looks the same, or else to `unknown`.
+    """
+    vectors, teff_k, false_alarm = (np.ascontiguousarray(each, np.float64) for each in (vectors, teff_k, false_alarm))
+    _constrain(probabilities, vectors, teff_k, false_alarm, *_table(tuple(classes)))
     return probabilities
+
+
+@kernel
+def _constrain(
+    probabilities: Floats,
+    vectors: Floats,
+    teff_k: Floats,
+    false_alarm: Floats,
+    limits: NDArray[np.void],
+    places: Integers,
+) -> None:
+    barred = np.empty(len(limits), np.bool_)
+    for r in range(len(probabilities)):
+        chances, star, is_detected = probabilities[r], named(vectors[r]), false_alarm[r] >= 0
+        if is_detected and places[_SOLAR_LIKE] >= 0:
+            _weigh_detection(chances, places, false_alarm[r])
+        for c in range(len(chances)):
+            if places[_ROTATION] >= 0 and _is_spots(c, places, star):
+                _move(chances, c, places[_ROTATION])
+            barred[c] = _is_beyond(limits[c], star, teff_k[r]) or _is_untrusted(c, places, star, is_detected)
+        for c in range(len(chances)):
+            if barred[c]:
+                _move(chances, c, places[_UNKNOWN] if barred[limits[c].twin] else limits[c].twin)
+
+
+@inner
+def _move(chances: Floats, loser: int, heir: int) -> None:
+    lost, chances[loser] = chances[loser], 0.0
+    chances[heir] += lost
+
+
+@inner
+def _weigh_detection(chances: Floats, places: Integers, false_alarm: float) -> None:
+    """Oscillations outrank being quiet or spotted, and no other class."""
+    solar, others, outranked = chances[places[_SOLAR_LIKE]], 0.0, (places[_QUIET], places[_ROTATION])
+    for c in outranked:
+        others += chances[c] * (c >= 0)
+    weighed = (solar + _OVERLOOKED * others) * _DETECTION_RATE / max(false_alarm, 1e-4)
+    kept = (solar + others) / (weighed + others + 1e-300)
+    for c in outranked:
+        chances[c] *= kept if c >= 0 else 1.0
+    chances[places[_SOLAR_LIKE]] = weighed * kept
+
+
+@inner
+def _is_spots(c: int, places: Integers, star: Record) -> bool:
+    if c == places[_RR_LYRAE]:
+        harmonic = max(star.harmonic_ratio[0], star.corrected.harmonic_ratio[0])
+        return harmonic < log10(_LEAST_R21) and star.main_frequency < -log10(_LONGEST_RRC_D)
+    return c == places[_ROAP] and star.cadence > log10(_SLOWEST_ROAP_CADENCE_S)
+
+
+@inner
+def _is_beyond(limits: Record, star: Record, teff_k: float) -> bool:
+    """Whether the star lies outside a class's range, or has lost a variation whose remains would look like it."""
+    is_mistimed = _outside(star.main_frequency, limits.log_per_day)
+    is_mistimed &= _outside(star.corrected.main_frequency, limits.log_per_day)
+    return is_mistimed or _outside(teff_k, limits.teff_k) or (star.erased > 0 and limits.like_remains > 0)
+
+
+@inner
+def _outside(value: float, limits: Floats) -> bool:
+    return value < limits[0] or value > limits[1]
+
+
+@inner
+def _is_untrusted(c: int, places: Integers, star: Record, is_detected: bool) -> bool:
+    """A filter may have taken the signal, and what it leaves of noise or spots looks like granulation."""
+    is_flattened = star.high_pass > log10(1 + HIDING_UHZ)
+    if c == places[_QUIET]:
+        is_deep = star.dips.depth > log10(1 + _DEEP_DIP_PPM / 100)
+        is_deep &= star.dips.contrast > log10(1 + _DEEP_DIP_CONTRAST)
+        return is_deep or is_flattened or star.low_pass > log10(1 + SMOOTHING_SCALE_UHZ / _FAST_SIGNALS_UHZ)
+    if c == places[_SOLAR_LIKE] and not is_detected and (is_flattened or star.low_pass > 0):
+        return True
+    return star.main_amplitude > log10(_LARGEST_AMPLITUDE_PPM)

@@ -1,13 +1,14 @@
-"""An ensemble of small neural networks, run one row at a time so that no answer depends on its batch."""
+"""An ensemble of small neural networks. Each row is summed on its own, so that no answer depends on its batch."""
 
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from fliperclass.compiled import kernel
+from fliperclass.compiled import inner, kernel
 from fliperclass.units import Floats, Singles
 
 CLIP = 5.0  # standard deviations; no input may push a network further than this
+_ROWS = 16  # whose inputs fit in the processor's first cache
 
 
 @dataclass(slots=True)
@@ -46,37 +47,41 @@ class Networks:
 @kernel
 def _run(rows: Singles, w1: Singles, b1: Singles, w2: Singles, b2: Singles, w3: Singles, b3: Singles) -> Floats:
     members, classes = b3.shape
-    result = np.zeros((len(rows), classes))
-    clipped, first = np.empty(rows.shape[1], np.float32), np.empty(b1.shape[1], np.float32)
-    second, logits = np.empty(b2.shape[1], np.float32), np.empty(classes, np.float32)
-    for m in range(members):  # outermost, so that one member's weights stay in the cache
-        for r in range(len(rows)):
-            for i in range(len(clipped)):
-                clipped[i] = min(max(rows[r, i], -CLIP), CLIP)
-            _layer(clipped, w1[m], b1[m], 0.0, first)
-            _layer(first, w2[m], b2[m], 0.0, second)
-            _layer(second, w3[m], b3[m], -np.inf, logits)
-            highest, total = logits[0], 0.0
-            for c in range(classes):
-                highest = max(highest, logits[c])
-            for c in range(classes):
-                total += np.exp(np.float64(logits[c] - highest))
-            for c in range(classes):
-                result[r, c] += np.exp(np.float64(logits[c] - highest)) / total / members
+    result, clipped = np.zeros((len(rows), classes)), np.empty((min(len(rows), _ROWS), rows.shape[1]), np.float32)
+    for start in range(0, len(rows), _ROWS):
+        some, count = rows[start:], min(_ROWS, len(rows) - start)
+        for r in range(count):
+            for i in range(rows.shape[1]):
+                clipped[r, i] = min(max(some[r, i], np.float32(-CLIP)), np.float32(CLIP))
+        for m in range(members):
+            hidden = _layer(_layer(clipped[:count], w1[m], b1[m], 0.0), w2[m], b2[m], 0.0)
+            logits = _layer(hidden, w3[m], b3[m], -np.inf)
+            for r in range(count):
+                highest, total = logits[r, 0], 0.0
+                for c in range(classes):
+                    highest = max(highest, logits[r, c])
+                for c in range(classes):
+                    total += np.exp(np.float64(logits[r, c] - highest))
+                for c in range(classes):
+                    result[start + r, c] += np.exp(np.float64(logits[r, c] - highest)) / total / members
     return result
 
 
-@kernel
-def _layer(inputs: Singles, weights: Singles, biases: Singles, lowest: float, outputs: Singles) -> None:
-    last = len(outputs) - 1
-    for o in range(0, len(outputs), 4):  # four sums at once share each load of an input
+@inner
+def _layer(inputs: Singles, weights: Singles, biases: Singles, lowest: float) -> Singles:
+    """Four neurons at a time share each load of an input, and their weights stay in the cache for all the rows."""
+    outputs, last = np.empty((len(inputs), len(biases)), np.float32), len(biases) - 1
+    for o in range(0, len(biases), 4):
         places = (o, min(o + 1, last), min(o + 2, last), min(o + 3, last))
         wa, wb, wc, wd = weights[places[0]], weights[places[1]], weights[places[2]], weights[places[3]]
-        a = b = c = d = np.float32(0)
-        for i in range(len(inputs)):
-            a, b, c, d = a + wa[i] * inputs[i], b + wb[i] * inputs[i], c + wc[i] * inputs[i], d + wd[i] * inputs[i]
-        for k, total in enumerate((a, b, c, d)):
-            outputs[places[k]] = max(total + biases[places[k]], lowest)
+        for r in range(len(inputs)):
+            a = b = c = d = np.float32(0)
+            for i in range(inputs.shape[1]):
+                x = inputs[r, i]
+                a, b, c, d = a + wa[i] * x, b + wb[i] * x, c + wc[i] * x, d + wd[i] * x
+            for k, total in enumerate((a, b, c, d)):
+                outputs[r, places[k]] = max(total + biases[places[k]], lowest)
+    return outputs
 
 
 @kernel

@@ -20,10 +20,9 @@ class Answers(NamedTuple):
 
 def answers(probabilities: Floats, classes: Sequence[str]) -> Answers:
     """Each row's class and runner-up. Of equal probabilities, the class listed first wins."""
-    order = np.argsort(-probabilities, axis=1, kind="stable")[:, :2]
-    best = np.take_along_axis(probabilities, order, axis=1)
-    second = [classes[k] if p > 0 else "" for k, p in zip(order[:, 1].tolist(), best[:, 1].tolist(), strict=True)]
-    return Answers([classes[k] for k in order[:, 0].tolist()], best[:, 0], second)
+    order = (-probabilities).argsort(axis=1, kind="stable")[:, :2].tolist()
+    second = [classes[k] if row[k] > 0 else "" for (_, k), row in zip(order, probabilities, strict=True)]
+    return Answers([classes[k] for k, _ in order], probabilities.max(axis=1), second)
 
 
 class Grouping(NamedTuple):
@@ -36,9 +35,9 @@ class Grouping(NamedTuple):
     @classmethod
     def of(cls, stars: Sequence[Star]) -> Self:
         counts = np.array([len(star) for star in stars], dtype=np.int64)
-        owner = np.repeat(np.arange(len(stars)), counts)
+        owner = np.arange(len(stars)).repeat(counts)
         days = np.array([segment.observed_d for star in stars for segment in star], dtype=float)
-        return cls(owner, np.cumsum(counts) - counts, days / np.bincount(owner, days)[owner])
+        return cls(owner, counts.cumsum() - counts, days / np.bincount(owner, days)[owner])
 
     def mean(self, values: Floats) -> Floats:
         """From (segments, columns) to (stars, columns), weighted by observed time."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
+from math import isnan
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,18 +13,18 @@ from fliperclass.errors import UsageError
 from fliperclass.features import FEATURES, Features
 from fliperclass.features.fliper import FLIPER_NAMES, log_fliper
 from fliperclass.features.vector import SurveyFeatures
-from fliperclass.models.constraints import constrained, with_detections
+from fliperclass.models.constraints import constrained
 from fliperclass.models.evidence import combined
 from fliperclass.models.model import Description, Model, Prediction, Star
 from fliperclass.models.network import Networks, distance_from_clusters
 from fliperclass.models.rules import Grouping, draw_generator, draw_teff
 from fliperclass.models.scaling import Scaling
 from fliperclass.models.screen import PREFIX, Screen
-from fliperclass.units import Floats, Mask, Singles
+from fliperclass.units import Floats, Singles
 
 REPLAY_STEPS = 25  # replay samples are stored as bytes, in 25ths of a standard deviation
 _SHORTER_THAN_TRAINING = 3.0  # answers hold for a segment up to this many times shorter than any in training
-_FILTERS = FEATURES.columns(["high_pass", "low_pass"])
+_MARKS = FEATURES.columns(["erased", "high_pass", "low_pass"])
 _HYBRID_CLASSES = ("delta_scuti", "gamma_dor", "beta_cephei", "spb")
 
 
@@ -35,7 +37,7 @@ class Memory:
     anchors: NDArray[np.int8]  # the replay samples, on which further training must keep today's answers
 
 
-@dataclass(slots=True)
+@dataclass
 class SurveyModel(Model):
     method: ClassVar[str] = "survey"
     reads_raw_flux: ClassVar[bool] = True
@@ -87,34 +89,31 @@ class SurveyModel(Model):
         segment_teff_k = teff_k[grouping.star] if self.uses_teff else np.full(len(segments), np.nan)
         vectors, by_segment = self._screened(segments, segment_teff_k, extra[grouping.star])
         false_alarm = np.full(len(segments), np.nan) if false_alarm is None else false_alarm[grouping.star]
-        by_segment = self._with_rules(by_segment, vectors, segment_teff_k, false_alarm)
+        by_segment = constrained(by_segment, classes, vectors, segment_teff_k, false_alarm)
         probabilities = combined(by_segment, vectors, grouping, classes)
-        best = np.array(classes)[probabilities.argmax(axis=1)]
-        may_be_hybrid = [name in _HYBRID_CLASSES for name in best[grouping.star].tolist()]
-        hybrids = [may and _survey(segment).hybrid for may, segment in zip(may_be_hybrid, segments, strict=True)]
-        hybrid, erased = grouping.mean(np.column_stack([hybrids, vectors[:, FEATURES.column["erased"]] > 0])).T >= 0.5
-        filtered = np.maximum.reduceat(vectors[:, _FILTERS].sum(axis=1), grouping.first) > 0
-        raised: dict[str, Mask] = {
-            "no_teff": np.isnan(teff_k) & self.uses_teff,
-            **{f"no_{name}": np.isnan(extra[:, c]) for c, name in enumerate(self.description.extra_columns)},
-            "hybrid": hybrid,
-            "unfamiliar": (best == "unknown") & ~erased & ~filtered,
-            "signal_erased": erased,
-            "segments_disagree": grouping.segments_disagree(by_segment, probabilities),
-        }
-        rows = np.column_stack(list(raised.values())).tolist()
-        return Prediction(probabilities, [[flag for flag, up in zip(raised, row, strict=True) if up] for row in rows])
+        names = [classes[best] for best in probabilities.argmax(axis=1).tolist()]
+        disagreements = grouping.segments_disagree(by_segment, probabilities).tolist()
+        marks, weights = vectors[:, _MARKS].tolist(), grouping.weight.tolist()
+        flags = self._missing_inputs(teff_k, extra)
+        for star, first, name, disagree, raised in zip(
+            stars, grouping.first.tolist(), names, disagreements, flags, strict=True
+        ):
+            own = slice(first, first + len(star))
+            raised += _flags(star, name, marks[own], weights[own]) + ["segments_disagree"] * disagree
+        return Prediction(probabilities, flags)
+
+    def _missing_inputs(self, teff_k: Floats, extra: Floats) -> list[list[str]]:
+        flags = [["no_teff"] * (self.uses_teff and isnan(each)) for each in teff_k.tolist()]
+        for name, values in zip(self.description.extra_columns, extra.T.tolist(), strict=True):
+            for raised, value in zip(flags, values, strict=True):
+                raised += [f"no_{name}"] * isnan(value)
+        return flags
 
     def by_segment(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats, false_alarm: float = np.nan) -> Floats:
         """The probabilities of each segment taken alone, from all its features."""
         teff_k = teff_k if self.uses_teff else teff_k * np.nan
         by_shape = self._by_shape(vectors, teff_k, extra)
-        return self._with_rules(by_shape, vectors, teff_k, np.full(len(vectors), false_alarm))
-
-    def _with_rules(self, by_shape: Floats, vectors: NDArray[Any], teff_k: Floats, false_alarm: Floats) -> Floats:
-        """Detections are weighed in first, so that a class which is ruled out stays so."""
-        classes = self.description.classes
-        return constrained(with_detections(by_shape, classes, false_alarm), classes, vectors, teff_k, false_alarm >= 0)
+        return constrained(by_shape, self.description.classes, vectors, teff_k, np.full(len(vectors), false_alarm))
 
     def _screened(self, segments: Sequence[Features], teff_k: Floats, extra: Floats) -> tuple[Floats, Floats]:
         """The features that were needed, and `_by_shape` of each segment unless the screen has settled it."""
@@ -130,17 +129,22 @@ class SurveyModel(Model):
 
     def _by_shape(self, vectors: NDArray[Any], teff_k: Floats, extra: Floats) -> Floats:
         """The networks' answer, less what goes to `unknown` because the segment is unlike any in training."""
-        classes, standard = self.description.classes, self.scaling.standard(vectors, teff_k, extra)
+        standard = self.scaling.standard(vectors, teff_k, extra)
         probabilities = self.networks.probabilities(standard)
         # Doubt begins at a cluster's radius, and is complete a quarter further out.
-        doubt = np.clip(4 * (distance_from_clusters(standard, self.memory.centres, self.memory.radii) - 1), 0, 1)
-        span = self.description.features.index("span")
-        shortest = self.memory.anchors[:, span].min(initial=0) / REPLAY_STEPS
-        doubt[standard[:, span] < shortest - np.log10(_SHORTER_THAN_TRAINING) / self.scaling.scale[span]] = 1
-        lost = probabilities * doubt[:, None]
-        probabilities -= lost
-        probabilities[:, classes.index("unknown")] += lost.sum(axis=1)
+        doubt = 4 * (distance_from_clusters(standard, self.memory.centres, self.memory.radii) - 1)
+        doubt[vectors[:, FEATURES.column["span"]] < self._shortest_log_span] = 1
+        for row in np.flatnonzero(doubt > 0).tolist():
+            lost = probabilities[row] * min(doubt[row], 1)
+            probabilities[row] -= lost
+            probabilities[row, self.description.classes.index("unknown")] += lost.sum()
         return probabilities
+
+    @cached_property
+    def _shortest_log_span(self) -> float:
+        span = self.description.features.index("span")
+        standard = self.memory.anchors[:, span].min(initial=0) / REPLAY_STEPS
+        return self.scaling.centre[span] + self.scaling.scale[span] * standard - np.log10(_SHORTER_THAN_TRAINING)
 
     def stability(
         self,
@@ -193,6 +197,16 @@ class SurveyModel(Model):
     def _extra(self, extra: Floats | None, stars: int) -> Floats:
         shape = (stars, len(self.description.extra_columns))
         return np.full(shape, np.nan) if extra is None else np.reshape(extra, shape)
+
+
+def _flags(star: Star, name: str, marks: list[list[float]], weights: list[float]) -> list[str]:
+    """From each segment's `_MARKS`, and its share of the observed time."""
+    hybrid = erased = filtered = 0.0
+    for segment, (erasure, high_pass, low_pass), weight in zip(star, marks, weights, strict=True):
+        hybrid += weight * (name in _HYBRID_CLASSES and _survey(segment).hybrid)
+        erased, filtered = erased + weight * (erasure > 0), filtered + high_pass + low_pass
+    is_unfamiliar = name == "unknown" and erased < 0.5 and not filtered
+    return ["hybrid"] * (hybrid >= 0.5) + ["unfamiliar"] * is_unfamiliar + ["signal_erased"] * (erased >= 0.5)
 
 
 def vectors_of(segments: Sequence[Features]) -> Floats:

@@ -29,7 +29,7 @@ def answers_for(stars: Sequence[Analysis], model: Model, extra: Floats | None = 
     """Ask the model once for all stars. `extra` is (stars, the catalogue columns that the model reads)."""
     found = _asked(stars, [star.features for star in stars], model, extra)
     for number, (star, answer) in enumerate(zip(stars, found, strict=True)):
-        if answer.class_name in _MISTAKEN_FOR_TRANSITS and (transits := variability.transits(star.segments)):
+        if answer.class_name in _MISTAKEN_FOR_TRANSITS and (transits := star.transits):
             host = [describe(piece, star.known.mag) for piece in variability.without_transits(star.segments, transits)]
             found[number] = _asked([star], [host], model, None if extra is None else extra[number, None])[0]
     return found

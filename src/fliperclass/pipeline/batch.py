@@ -21,7 +21,7 @@ from fliperclass.star_ids import is_mission_id
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
 STEP_STARS = 64
-STEP_BYTES = 2**23
+STEP_BYTES = 2**26
 
 # What the run must know of each file's row without opening it.
 SKIPPED = -1  # the position of a file that is plainly not a light curve

@@ -20,7 +20,7 @@ from fliperclass.results import is_result_table
 from fliperclass.star_ids import is_mission_id
 
 READS_AT_ONCE = 32  # of remote files, in each process
-_OPEN_BYTES = 3 << 19
+_OPEN_BYTES = 1 << 22
 
 Group = list[Source]  # files that are expected to be one star's
 Reading = Data | InputError | None  # None: plainly something else
@@ -143,7 +143,7 @@ def _read_all(batch: Sequence[Source], options: ReadOptions, raw: bool) -> Itera
             yield from threads.map(read, batch)
     else:
         for some in _in_cache(batch):
-            tables = [opened_ahead(source.path) if len(some) > 1 and source.given is None else None for source in some]
+            tables = opened_ahead([source.path if len(some) > 1 and source.given is None else "" for source in some])
             yield from map(read, some, tables)
 
 

@@ -94,6 +94,7 @@ def flags_of(row: Row, star: Analysis) -> list[str]:
         "high_pass": 2 * sum(segment.passband.high_pass for segment in star.segments) > len(star.segments),
         "smoothed": 2 * sum(segment.passband.smoothed for segment in star.segments) > len(star.segments),
         "blend": star.seismic.blend,
+        "transits": star.class_name != "eclipsing" and star.transits is not None,
     }
     second_signals = variability.flags(star.segments, star.class_name, star.periodicity)
     return [flag for flag, is_raised in raised.items() if is_raised] + second_signals

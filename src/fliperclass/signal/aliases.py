@@ -8,7 +8,7 @@ from fliperclass.signal.sampling import LONG_GAP_D
 from fliperclass.units import Floats
 
 _BRIEF_D = 0.045  # longer gaps that recur are mostly eclipses that we masked ourselves
-_BLOCK, _GAPS_COMPARED, _LONGEST_DISTANCE = 16, 4, 512
+_GAPS_COMPARED, _LONGEST_DISTANCE = 4, 512
 _COHERENCE = 20.0  # the power of a line of the window, over that from gaps at random times
 _NEIGHBOURS = 9  # bins that are judged together, so that the highs of a broad signal do not pass for those of its alias
 _SIGNIFICANT = 2.5  # times the median power; noise gets there in one bin of 2,000
@@ -18,21 +18,22 @@ _MOST_ROUNDS = 60
 @kernel
 def may_have_regular_gaps(places: Floats, step_d: float) -> bool:
     """A quick look, which ordinary curves fail: one distance between brief gaps is far commoner than by chance."""
+    later, longest, gaps = places[1:], _BRIEF_D / step_d + 1, 0
+    for i in range(len(later)):
+        gaps += (later[i] - places[i] > 1) & (later[i] - places[i] <= longest)
+    if gaps < _COHERENCE:
+        return False
     latest, counts = np.full(_GAPS_COMPARED, -_LONGEST_DISTANCE), np.zeros(_LONGEST_DISTANCE + 1, np.int32)
-    gaps = most = 0
-    longest = _BRIEF_D / step_d + 1
-    for block in range(0, len(places) - 1, _BLOCK):
-        part = places[block : block + _BLOCK + 1]
-        if part[len(part) - 1] - part[0] >= len(part):  # most blocks have no gap
-            for i in range(len(part) - 1):
-                if 1 < part[i + 1] - part[i] <= longest:
-                    for before in latest:
-                        counts[np.uint64(min(int(part[i]) - before, _LONGEST_DISTANCE))] += 1
-                    latest[gaps % _GAPS_COMPARED] = part[i]
-                    gaps += 1
+    seen = most = 0
+    for i in range(len(later)):
+        if 1 < later[i] - places[i] <= longest:
+            for before in latest:
+                counts[np.uint64(min(int(places[i]) - before, _LONGEST_DISTANCE))] += 1
+            latest[seen % _GAPS_COMPARED] = places[i]
+            seen += 1
     for distance in range(_LONGEST_DISTANCE):
         most = max(most, counts[distance])
-    return gaps >= _COHERENCE and most > 6 + gaps * (0.1 + 1.5 * gaps / (places[-1] + 1))
+    return most > 6 + gaps * (0.1 + 1.5 * gaps / (places[-1] + 1))
 
 
 def has_regular_gaps(places: Floats, step_d: float, size: int) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import kernel
-from fliperclass.signal.robust import median, sample
+from fliperclass.robust import median, sample
 from fliperclass.units import Floats
 
 _NOISE_BINS = 32  # the noise is a median over this many independent frequencies, or

@@ -4,7 +4,7 @@ import numpy as np
 
 from fliperclass.compiled import inner, kernel
 from fliperclass.signal.sampling import BIN_D
-from fliperclass.units import Floats, Integers
+from fliperclass.units import Floats, Integers, Singles
 
 SHORTEST_GAP_D = 0.005  # a dump spoils ten minutes or more
 ORDER = 16  # of the autoregressive model, in bins
@@ -16,7 +16,7 @@ MOST_RAMPS = 24
 _HALF = REACH + ORDER
 _RAMP = np.r_[np.exp(-np.arange(REACH) / DECAY) - np.exp(-REACH / DECAY), np.zeros(ORDER)]
 _BEFORE, _AFTER = np.r_[_RAMP[::-1], np.zeros(_HALF)], np.r_[np.zeros(_HALF), _RAMP]
-_SHAPES = np.array([_BEFORE, _AFTER, _AFTER - _BEFORE])
+_SHAPES = np.array([_BEFORE, _AFTER, _AFTER - _BEFORE], np.float32)
 
 
 @kernel
@@ -53,11 +53,11 @@ def without_dumps(time_d: Floats, flux: Floats, step_d: float) -> Floats:
 
 
 @inner
-def _bins(time_d: Floats, flux: Floats, step_d: float) -> tuple[Floats, Integers, Integers]:
+def _bins(time_d: Floats, flux: Floats, step_d: float) -> tuple[Singles, Integers, Integers]:
     """Half-hour means that no gap crosses, between zeros; where each starts; and the bins that follow a gap."""
     points, gap_d = max(int(BIN_D / step_d + 0.5), 1), max(1.5 * step_d, SHORTEST_GAP_D)
     means, starts, gaps = (
-        np.zeros(len(flux) + 2 * _HALF),
+        np.zeros(len(flux) + 2 * _HALF, np.float32),
         np.empty(len(flux) + 1, np.int64),
         np.empty(len(flux), np.int64),
     )
@@ -77,19 +77,22 @@ def _bins(time_d: Floats, flux: Floats, step_d: float) -> tuple[Floats, Integers
 
 
 @inner
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
+def _dot(a: Singles, b: Singles) -> float:
+    total = np.float32(0)
     for i in range(len(a)):
         total += a[i] * b[i]
-    return total
+    return np.float64(total)
 
 
 @inner
-def _matched_filters(means: Floats) -> tuple[Floats, Floats]:
+def _matched_filters(means: Singles) -> tuple[Singles, Floats]:
     """For each shape, the weights that give its significance in σ, and the amplitude of one σ."""
     covariance, terms, former = np.empty(ORDER + 1), np.zeros(ORDER + 1), np.zeros(ORDER + 1)
     for lag in range(ORDER + 1):
-        covariance[lag] = _dot(means[lag:], means) / len(means)
+        later, total = means[lag:], 0.0  # in double precision, since the recursion magnifies any rounding
+        for i in range(len(later)):
+            total += np.float64(later[i]) * means[i]
+        covariance[lag] = total / len(means)
     terms[0], variance = 1.0, covariance[0] * (1 + 1e-6) + 1e-30
     for order in range(1, ORDER + 1):  # Levinson's recursion
         reflection = 0.0
@@ -99,11 +102,15 @@ def _matched_filters(means: Floats) -> tuple[Floats, Floats]:
         for k in range(order + 1):
             terms[k] += reflection * former[order - k]
         variance *= 1 - reflection * reflection
-    filters, sizes = np.zeros((len(_SHAPES), 2 * _HALF)), np.empty(len(_SHAPES))
+    filters, sizes = np.zeros((len(_SHAPES), 2 * _HALF), np.float32), np.empty(len(_SHAPES))
+    weights = np.zeros(ORDER + 1)  # of the inverse covariance, by lag
+    for lag in range(ORDER + 1):
+        for k in range(ORDER + 1 - lag):
+            weights[lag] += terms[k] * terms[k + lag] / variance
     for s in range(len(_SHAPES)):
         shape, row = _SHAPES[s, ORDER : 2 * _HALF - ORDER], filters[s]
         for lag in range(-ORDER, ORDER + 1):
-            weight, shifted = _dot(terms[abs(lag) :], terms) / variance, row[ORDER + lag :]
+            weight, shifted = np.float32(weights[abs(lag)]), row[ORDER + lag :]
             for k in range(len(shape)):
                 shifted[k] += weight * shape[k]
         sizes[s] = _dot(shape, row[ORDER:]) ** -0.5

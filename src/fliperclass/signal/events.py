@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import quantile, sample
+from fliperclass.robust import quantile, sample
 from fliperclass.signal.sampling import LONG_GAP_D, stretches
 from fliperclass.units import Floats
 
@@ -64,7 +64,7 @@ def _medians(rows: Floats) -> Floats:
             lower, upper = rows[row], rows[row + 1]
             for i in range(len(lower)):
                 a, b = lower[i], upper[i]
-                lower[i], upper[i] = (a, b) if a < b else (b, a)
+                lower[i], upper[i] = min(a, b), max(a, b)
     return rows[len(rows) // 2]
 
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
+from fliperclass.robust import mean, mean_square, singles
 from fliperclass.signal.aliases import has_regular_gaps, may_have_regular_gaps, unaliased_series
 from fliperclass.signal.background import noise_power
-from fliperclass.signal.robust import mean, mean_square, singles
 from fliperclass.signal.sampling import grid_places
 from fliperclass.signal.sinusoid import highest_bin, improve, refine, subtract
 from fliperclass.signal.transform import grid_power, grid_size, on_grid
@@ -89,10 +89,11 @@ class Prewhitening:
         noise : ndarray, optional
             To judge the peaks by, in place of the attribute.
         """
-        curve, before = (self._time_d, self.origin_d, self.residual_ppm), self._count
-        search = self.step_per_day, max(1, int(lowest_per_day / self.step_per_day)), snr, related_snr or snr
-        limit = self.noise if noise is None else noise
-        self._count = _take_peaks(*curve, self.power, limit, *search, self._terms, before)
+        first, before = max(1, int(lowest_per_day / self.step_per_day)), self._count
+        self._count = _take_peaks(
+            *(self._time_d, self.origin_d, self.residual_ppm, self.power, self.noise if noise is None else noise),
+            *(self.step_per_day, first, snr, related_snr or snr, self._terms, before),
+        )
         if self._count > before:
             self._transform()
         return self._count > before
@@ -122,8 +123,8 @@ class Prewhitening:
                     break
                 self._refit(_SETTLED)
         if self._is_aliased:  # red noise would leave peaks at the frequencies of the gaps
-            residual = unaliased_series(grid_places(time_d, step_d)[0], residual, step_d).astype(np.float32)
-            time_d = step_d * np.arange(len(residual))
+            filled = unaliased_series(grid_places(time_d, step_d)[0], residual.astype(float), step_d)
+            time_d, residual = np.arange(len(filled), dtype=float) * step_d, filled.astype(np.float32)
         grid = step_d / self._finer, self._size, self._size // (2 * self._finer) + 1
         self.power, self.noise = _spectrum(time_d, residual, len(self._time_d), *grid, self.resolution_bins)
 

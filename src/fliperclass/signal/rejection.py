@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import centre_and_scatter, mean, quantile, sample
+from fliperclass.robust import centre_and_scatter, mean, quantile, sample
 from fliperclass.signal.sampling import BIN_D, LONG_GAP_D, binned, steps_of, stretches
 from fliperclass.units import Floats, Mask
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import quantile, sample
+from fliperclass.robust import quantile, sample
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
 BIN_D = 1800 / SECONDS_PER_DAY
@@ -118,11 +118,11 @@ def stretches(time_d: Floats, gap_d: float) -> Integers:
     later_d, gaps = time_d[1:], 0
     for i in range(len(later_d)):
         gaps += later_d[i] - time_d[i] > gap_d
-    starts, i = np.zeros(gaps + 2, np.int64), np.uint64(0)
+    starts, at = np.zeros(gaps + 2, np.int64), np.uint64(0)
     for gap in range(gaps):
-        while not later_d[i] - time_d[i] > gap_d:
-            i += np.uint64(1)
-        i += np.uint64(1)
-        starts[gap + 1] = i
+        while not later_d[at] - time_d[at] > gap_d:
+            at += np.uint64(1)
+        at += np.uint64(1)
+        starts[gap + 1] = at
     starts[gaps + 1] = len(time_d)
     return starts

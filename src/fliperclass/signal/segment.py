@@ -8,11 +8,11 @@ import numpy as np
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
+from fliperclass.robust import compress
 from fliperclass.signal.cutting import FEWEST_POINTS, pieces
 from fliperclass.signal.events import departures
 from fliperclass.signal.passband import Passband, find_passband
 from fliperclass.signal.rejection import sound_points
-from fliperclass.signal.robust import compress
 from fliperclass.signal.sampling import binned, cadence_d
 from fliperclass.signal.transform import grid_size, periodogram
 from fliperclass.signal.trend import SLOWEST_D, detrended

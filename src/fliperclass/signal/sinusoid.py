@@ -3,11 +3,13 @@
 Phases are found in double precision. The flux and the waves are in single, so the flux should lie about zero.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy import float32 as single
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import highest, mean, singles
+from fliperclass.robust import highest, mean, singles
 from fliperclass.units import Floats, Singles
 
 _BLOCKS = 24
@@ -117,9 +119,7 @@ def improve(
 
 
 @inner
-def _moments(
-    since_d: Singles, residual: Singles, cos: Singles, sin: Singles, a: single, b: single
-) -> tuple[float, ...]:
+def _moments(since_d: Singles, residual: Singles, cos: Singles, sin: Singles, a: single, b: single) -> tuple[Any, ...]:
     """Sums and sums of products of r (the residual), c, s and d (the term's change with angular frequency)."""
     r = c = s = d = rc = rs = rd = cc = cs = cd = sd = dd = _ZERO
     for i in range(len(residual)):
@@ -139,15 +139,16 @@ def refine(time_d: Floats, flux: Singles, per_day: float) -> float:
     """
     span_d = time_d[-1] - time_d[0]
     cos, sin = wave(time_d, per_day, time_d[0])
-    blocks, first = np.empty((3, _BLOCKS), single), 0  # the mean time, as a share of the span, and the two sums
+    edges = np.zeros(_BLOCKS + 1, np.int64)
+    for block in range(1, _BLOCKS + 1):
+        edges[block] = first_after(time_d, time_d[0] + span_d * block / _BLOCKS)
+    blocks = np.empty((3, _BLOCKS), single)  # the mean time, as a share of the span, and the two sums
     for block in range(_BLOCKS):
-        end = first_after(time_d, time_d[0] + span_d * (block + 1) / _BLOCKS)
-        total_d = 0.0
+        first, end, total_d = edges[block], edges[block + 1], 0.0
         for i in range(np.uint64(first), np.uint64(end)):
             total_d += time_d[i] - time_d[0]
         blocks[0, block] = total_d / max(end - first, 1) / span_d
         blocks[1, block], blocks[2, block] = overlaps(flux[first:end], cos[first:end], sin[first:end])
-        first = end
     best, most = 0.0, -1.0
     for trial in range(-4, 5):
         power = _turned_power(blocks, 0.2 * trial)
@@ -174,13 +175,11 @@ def _turned_power(blocks: Singles, offset_bins: float) -> float:
 
 @inner
 def first_after(time_d: Floats, limit_d: float) -> int:
-    """A bisection without a branch, since none could be predicted."""
-    low, left = 0, len(time_d)
-    while left > 1:
-        half = left >> 1
-        low += half & ~(np.float64(limit_d - time_d[np.uint64(low + half)]).view(np.int64) >> 63)  # by the sign bit
-        left -= half
-    return low + (time_d[low] <= limit_d)
+    low, high = 0, len(time_d)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if time_d[np.uint64(middle)] <= limit_d else (low, middle)
+    return low
 
 
 @kernel

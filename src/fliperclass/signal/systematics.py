@@ -6,9 +6,10 @@ Both steps spare a stationary signal, such as granulation or pulsation, above th
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import mean_square, median, sample
+from fliperclass.robust import mean_square, median, sample
 from fliperclass.signal.sampling import stretches
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats, Integers
 
@@ -24,7 +25,7 @@ _THIRD_DIFFERENCE = (-1.0, 3.0, -3.0, 1.0)
 class Splines(NamedTuple):
     """The least-squares problem of cubic B-splines through a curve, which serves for any cutoff."""
 
-    knots: Integers  # for each point, the first of the four splines that reach it
+    knots: NDArray[np.uint32]  # for each point, the first of the four splines that reach it
     basis: Floats  # (4, points): their values there
     flux: Floats  # less its stretch's first value
     starts: Integers  # each stretch's first knot, and where the last ends
@@ -57,7 +58,7 @@ def less_spline(splines: Splines, lowest_uhz: float, highest_uhz: float) -> tupl
             break
         weights, left, cutoff_uhz = closer, less, 2 * cutoff_uhz
     rest = np.empty(len(flux))
-    for i in range(len(flux)):
+    for i in range(np.uint64(len(flux))):
         drift = 0.0
         for m in range(4):
             drift += basis[m, i] * weights[np.uint64(knots[i] + m)]
@@ -73,7 +74,7 @@ def passed(frequency_uhz: Floats, cutoff_uhz: float) -> Floats:
 @inner
 def splines_through(time_d: Floats, flux: Floats) -> Splines:
     edges = stretches(time_d, OFFSET_GAP_D)
-    knots, basis, rest = np.empty(len(flux), np.int64), np.empty((4, len(flux))), np.empty(len(flux))
+    knots, basis, rest = np.empty(len(flux), np.uint32), np.empty((4, len(flux))), np.empty(len(flux))
     starts = np.zeros(len(edges), np.int64)
     for s in range(len(edges) - 1):
         first_d, level, start = time_d[edges[s]], flux[edges[s]], starts[s]
@@ -91,7 +92,7 @@ def splines_through(time_d: Floats, flux: Floats) -> Splines:
 
 
 @inner
-def _add_overlaps(knots: Integers, basis: Floats, flux: Floats, gram: Floats, overlaps: Floats) -> None:
+def _add_overlaps(knots: NDArray[np.uint32], basis: Floats, flux: Floats, gram: Floats, overlaps: Floats) -> None:
     i, count = np.uint64(0), np.uint64(len(flux))
     while i < count:
         k = knots[i]

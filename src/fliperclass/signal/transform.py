@@ -41,22 +41,33 @@ def periodogram(time_d: Floats, flux: Floats, step_d: float, size: int) -> Float
     return psd
 
 
-@kernel
+@inner
 def grid_power(series: Singles, scale: float) -> Floats:
-    """The squared modulus of the FFT of an even series, times `scale`."""
-    sums = np.fft.rfft(series)
-    power = np.empty(len(sums))
-    for k in range(len(sums)):
-        power[k] = scale * (np.float64(sums[k].real) ** 2 + np.float64(sums[k].imag) ** 2)
+    """The squared modulus of the FFT of a series of even length, times `scale`.
+
+    Its points are transformed in pairs, as complex numbers, which takes half as long as the FFT for real ones.
+    """
+    pairs = np.fft.fft(series.view(np.complex64))
+    half, power = len(pairs), np.empty(len(pairs) + 1)
+    for k in range(np.uint64(1), np.uint64(half)):
+        here, mirrored = pairs[k], np.conj(pairs[np.uint64(half) - k])
+        cos, sin = cos_sin(np.float32(np.int32(k)) * np.float32(-0.5 / half))
+        twice = here + mirrored + (here - mirrored) * np.complex64(complex(sin, -cos))
+        power[k] = 0.25 * scale * (np.float64(twice.real) ** 2 + np.float64(twice.imag) ** 2)
+    even, odd = np.float64(pairs[0].real), np.float64(pairs[0].imag)
+    power[0], power[half] = scale * (even + odd) ** 2, scale * (even - odd) ** 2
     return power
 
 
-@kernel
+@inner
 def on_grid(time_d: Floats, flux: Singles, step_d: float, size: int) -> Singles:
     """An even series with each flux at the place nearest to its time, and zero in the gaps."""
     series, first_d, per_day = np.zeros(size, np.float32), time_d[0], 1 / step_d
+    places = np.empty(len(flux), np.uint32)
     for i in range(len(flux)):
-        series[np.uint64(int((time_d[i] - first_d) * per_day + 0.5))] = flux[i]
+        places[i] = np.int32((time_d[i] - first_d) * per_day + 0.5)
+    for i in range(len(flux)):
+        series[places[i]] = flux[i]
     return series
 
 
@@ -91,19 +102,21 @@ def _in_rows(places: Floats, flux: Floats, size: int, factor: float) -> Singles:
     Eight rows are transformed at once, several times as fast as one long row, so two empty rows cost less than none.
     The transform of the folded window is that of the window at twice each frequency.
     """
-    rows = np.zeros((8, size // 4), np.float32)
-    half, factor32, share = np.uint64(size // 2), np.float32(factor), np.float32(1 / len(flux))
-    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
+    half, quarter = np.int32(size // 2), np.int32(size // 4)
+    factor32, share = np.float32(factor), np.float32(1 / len(flux))
+    cells, at = np.zeros(2 * size, np.float32), np.empty((2, len(flux)), np.uint32)
     for i in range(len(flux)):
-        place = np.uint64(np.int64(places[i]))
-        folded = place - half if place >= half else place
-        rows[place & three, place >> two] += factor32 * np.float32(flux[i])
-        rows[four + (folded & one), folded >> one] += share
-    return rows
+        place = np.int32(places[i])
+        folded = np.int32(place - half) if place >= half else place
+        at[0, i], at[1, i] = (place & 3) * quarter + (place >> 2), (4 + (folded & 1)) * quarter + (folded >> 1)
+    for i in range(len(flux)):
+        cells[at[0, i]] += factor32 * np.float32(flux[i])
+        cells[at[1, i]] += share
+    return cells.reshape(8, -1)
 
 
 @inner
-def _from_rows(rows: Sums, size: int) -> Floats:
+def _from_rows(rows: NDArray[np.complexfloating], size: int) -> Floats:
     """The periodogram from the transforms of the rows, by the last step of a Cooley-Tukey FFT."""
     count, quarter = rows.shape[1], size // 4
     power = np.empty(4 * count, np.float32)

@@ -31,6 +31,6 @@ def detrended(time_d: Floats, flux: Floats, slowest_d: float = SLOWEST_D) -> Flo
             residual[i], previous[i] = left, new
             norm, overlap, moment = norm + new * new, overlap + new * left, moment + new * new * x
         current, previous = previous, current
-    for i in range(count):
-        residual[i] -= overlap / norm * current[i]
+    for k in range(np.uint64(count)):
+        residual[k] -= overlap / norm * current[k]
     return residual

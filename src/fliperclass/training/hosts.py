@@ -11,7 +11,7 @@ from fliperclass import scaling
 from fliperclass.errors import UsageError
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
-from fliperclass.signal.robust import MAD_TO_SIGMA
+from fliperclass.robust import MAD_TO_SIGMA
 from fliperclass.simulation.instrument.real import covered, own_grid, resampled
 from fliperclass.simulation.signals import Grid
 from fliperclass.units import Floats, Mask

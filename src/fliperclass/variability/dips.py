@@ -3,7 +3,7 @@
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import centre_and_scatter
+from fliperclass.robust import centre_and_scatter
 from fliperclass.signal.sinusoid import first_after
 from fliperclass.units import Floats
 
@@ -139,6 +139,29 @@ def follow(
             weight += cycle * cycle
             period_d += cycle * (dip[TIME] - expected_d) / weight
     return found[:count], partial, missed, period_d
+
+
+@kernel
+def next_recurrence(
+    time_d: Floats,
+    flux: Floats,
+    events: Floats,
+    width_d: float,
+    seed: Floats,
+    apart_d: float,
+    timing_d: float,
+    cycles: int,
+    area_noise: float,
+) -> tuple[int, Floats, int, int, float]:
+    """The most cycles in `apart_d`, up to those given, at which the seed recurs, or zero; then what `follow` gives."""
+    while True:
+        found, partial, missed, period_d = follow(
+            time_d, flux, events, width_d, seed, apart_d / cycles, timing_d / cycles, area_noise
+        )
+        recurs = len(found) >= 2 and missed <= 0.25 * (len(found) - 2)
+        if recurs or cycles == 1:
+            return cycles * recurs, found, partial, missed, period_d
+        cycles -= 1
 
 
 @kernel

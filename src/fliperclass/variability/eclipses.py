@@ -76,12 +76,19 @@ def find_eclipses(series: Series, table: Floats) -> Eclipses | None:
 def _trials(series: Series, table: Floats, rows: list[list[float]], number: int, area_noise: float) -> list[_Trial]:
     """The periods at which the seed recurs, best first."""
     seed, trials = table[number], list[_Trial]()
-    for period_d, error_d in _intervals(rows, number, area_noise):
-        if any(_is_multiple(period_d, 2 * error_d, trial) for trial in trials):
-            continue
-        found, partial, missed, period_d = dips.follow(*series, seed, period_d, error_d, area_noise)
-        if len(found) >= 2 and missed <= 0.25 * (len(found) - 2):
-            trials.append(_Trial(len(found) + partial - 2 * missed, period_d, found, len(found) + partial))
+
+    def is_new(apart_d: float, timing_d: float, cycles: int) -> bool:
+        return cycles > 0 and not any(_is_multiple(apart_d / cycles, 2 * timing_d / cycles, each) for each in trials)
+
+    for apart_d, timing_d, cycles in _intervals(rows, number, area_noise):
+        while cycles > 0:
+            if is_new(apart_d, timing_d, cycles):
+                cycles, found, partial, missed, period_d = dips.next_recurrence(
+                    *series, seed, apart_d, timing_d, cycles, area_noise
+                )
+                if is_new(apart_d, timing_d, cycles):
+                    trials.append(_Trial(len(found) + partial - 2 * missed, period_d, found, len(found) + partial))
+            cycles -= 1
     if len(trials) > 1:
         trials = [trial._replace(score=trial.score + _others(series, table, trial, area_noise)) for trial in trials]
     return sorted(trials, key=lambda trial: (-trial.score, -trial.period_d))
@@ -97,8 +104,8 @@ def _is_multiple(period_d: float, error_d: float, trial: _Trial) -> bool:
     )
 
 
-def _intervals(rows: list[list[float]], number: int, area_noise: float) -> Iterator[tuple[float, float]]:
-    """Whole fractions of the times from one dip to the nearest like it, each with its error."""
+def _intervals(rows: list[list[float]], number: int, area_noise: float) -> Iterator[tuple[float, float, int]]:
+    """The times from one dip to the nearest like it, each with its error and the most cycles that it may hold."""
     seed = rows[number]
     near = rows[max(number - 3 * _NEIGHBOURS, 0) : number + 3 * _NEIGHBOURS]
     alike = [row for row in near if row is not seed and abs(row[DEPTH] / seed[DEPTH] - 1.05) < 0.45]
@@ -106,8 +113,7 @@ def _intervals(rows: list[list[float]], number: int, area_noise: float) -> Itera
     timing_d = 0.003 + seed[HALF] * (0.03 + area_noise / seed[AREA])
     for apart_d in sorted(abs(row[TIME] - seed[TIME]) for row in alike)[:_NEIGHBOURS]:
         most = 2 + int(apart_d / usual_d) if len(rows) > 8 else _MOST_CYCLES_BETWEEN
-        for cycles in range(min(int(apart_d / (2.5 * seed[HALF])), most), 0, -1):
-            yield apart_d / cycles, timing_d / cycles
+        yield apart_d, timing_d, min(int(apart_d / (2.5 * seed[HALF])), most)
 
 
 def _others(series: Series, table: Floats, trial: _Trial, area_noise: float) -> float:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fliperclass.compiled import kernel
+from fliperclass.robust import mean, mean_square, singles
 from fliperclass.signal.prewhitening import remove_peaks
-from fliperclass.signal.robust import mean, mean_square, singles
 from fliperclass.signal.sinusoid import fit, improve, overlaps, refine, subtract, wave
 from fliperclass.units import Floats
 from fliperclass.variability.series import Part

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from fliperclass.lightcurve import LightCurve
+from fliperclass.robust import median
 from fliperclass.signal.joining import transformed
-from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import highest_bin
 from fliperclass.signal.systematics import without_drifts, without_transients

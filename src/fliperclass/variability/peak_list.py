@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.errors import InputError
+from fliperclass.robust import quantile, sample
 from fliperclass.signal.background import noise_at, noise_power
 from fliperclass.signal.joining import SAME_CADENCE, Stretch, even_curve, seasons, stretch_of
 from fliperclass.signal.prewhitening import Prewhitening
-from fliperclass.signal.robust import quantile, sample
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.trend import SLOWEST_D, detrended
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers, Mask

@@ -36,9 +36,7 @@ def transits(segments: Sequence[Segment]) -> Transits | None:
     Transits are under 3% deep and U-shaped, odd and even ones are alike, and there is neither a secondary eclipse nor
     tides beyond what a hot Jupiter gives. They must show singly: this is no search for small planets.
     """
-    if not any(
-        s.bins is not None and s.masked is not s.spectrum and _has_shallow_dips(s.bins.events_ppm) for s in segments
-    ):
+    if not any(map(_may_hold_transits, segments)):
         return None
     series = series_of(*in_sequence(segments))
     found = find_eclipses(series, find_dips(*series))
@@ -65,6 +63,10 @@ def without_transits(segments: Sequence[Segment], found: Transits) -> list[Segme
         rest = LightCurve.from_ppm(curve.time_d[outside], curve.flux_ppm[outside], curve.meta, raw_ppm, curve.error_ppm)
         made.append(segment(rest) if len(rest.time_d) >= FEWEST_POINTS else old)
     return made
+
+
+def _may_hold_transits(piece: Segment) -> bool:
+    return piece.masked is not piece.spectrum and piece.bins is not None and _has_shallow_dips(piece.bins.events_ppm)
 
 
 def _since_transit(time_d: Floats, epoch_d: float, period_d: float) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fliperclass.signal.robust import compress, quantile, sample
+from fliperclass.robust import compress, quantile, sample
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.sinusoid import highest_bin
 from fliperclass.signal.transform import grid_size, periodogram

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fliperclass.compiled import inner, kernel
+from fliperclass.robust import compress, singles
 from fliperclass.signal.cutting import SECTOR_D
-from fliperclass.signal.robust import compress, singles
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import without_drifts, without_transients
 from fliperclass.signal.transform import grid_power, grid_size, on_grid

@@ -1,15 +1,14 @@
-"""Flags for what shows beside a star's class: transits, flares and pulsation."""
+"""Flags for what shows beside a star's class: flares and pulsation."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from fliperclass.compiled import kernel
+from fliperclass.robust import quantile, sample
 from fliperclass.signal.background import noise_power
-from fliperclass.signal.robust import quantile, sample
 from fliperclass.signal.segment import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
-from fliperclass.variability.planets import transits
 from fliperclass.variability.result import Period
 
 _FLARE_STEPS = 7.0  # a flare rises by this many of the curve's usual steps
@@ -21,11 +20,9 @@ _MODE_CONTRAST = 36.0  # in power, over the noise around it
 
 
 def flags(segments: Sequence[Segment], class_name: str, period: Period) -> list[str]:
-    """Which of `transits`, `flares` and `pulsation` show beside the class. `period` is the star's, for that class."""
+    """Which of `flares` and `pulsation` show beside the class. `period` is the star's, for that class."""
     found = []
     eventful = [segment for segment in segments if segment.masked is not segment.spectrum]
-    if eventful and class_name != "eclipsing" and transits(segments):
-        found.append("transits")
     if eventful and _has_flares(eventful):
         found.append("flares")
     if class_name in ("eclipsing", "rotation") and _pulsates(segments, class_name, period):

@@ -147,8 +147,8 @@ def test_the_cleaned_series_is_the_giants_own():
     giant = next(curves_of(80.0, 1))
     found = detect(signal.segments(curve(giant.time_d, giant.flux_ppm + sine(giant.time_d, 171.0, 2e4))))
     (cleaned,) = found.cleaned
-    assert cleaned.removed.frequency_uhz[0] == pytest.approx(171.0, abs=0.01)
-    assert cleaned.removed.amplitude_ppm[0] == pytest.approx(2e4, rel=0.01)
+    assert cleaned.removed.sinusoids[0].frequency_uhz == pytest.approx(171.0, abs=0.01)
+    assert cleaned.removed.sinusoids[0].amplitude_ppm == pytest.approx(2e4, rel=0.01)
     assert np.corrcoef(cleaned.flux_ppm, giant.flux_ppm[np.isin(giant.time_d, cleaned.time_d)])[0, 1] > 0.9
     frequency_uhz = cleaned.spectrum.frequency_uhz[10:]
     assert np.mean(cleaned.spectrum.psd[10:] / found.model(frequency_uhz)) == pytest.approx(1, abs=0.1)

@@ -7,7 +7,7 @@ rustfits alone, which takes about four times as long.
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,6 @@ class _Layout:
     names: tuple[str, ...]
     units: dict[str, str | None]
     row: np.dtype[Any] | None  # None unless the columns are a product's, and hold plain numbers
-    _selections: dict[tuple[str, ...], tuple[Any, Any]] = field(default_factory=dict)
 
     def fits(self, content: bytes) -> bool:
         return (
@@ -53,15 +52,6 @@ class _Layout:
         parsed = rustfits.FITS.from_bytes(block, lenient=True)[0].header.to_dict()
         return {key: parsed[key]["value"] for key in self.used}
 
-    def types(self, names: tuple[str, ...]) -> tuple[Any, Any]:
-        """A row of these columns as it is stored, and as the processor wants it."""
-        if names not in self._selections:
-            assert self.row is not None
-            stored = self.row[list(dict.fromkeys(names))]
-            native = [(name, stored[name].newbyteorder("=")) for name in stored.names or ()]
-            self._selections[names] = stored, np.dtype(native, align=True)
-        return self._selections[names]
-
 
 _recent: deque[_Layout] = deque(maxlen=32)
 
@@ -74,8 +64,8 @@ class LaidOutTable(Table):
         self.names, self.units, self.header = layout.names, layout.units, header
 
     def columns(self, numbers: Sequence[str]) -> Columns:
-        stored, native = self._layout.types(tuple(numbers))
-        rows = np.frombuffer(self._content, stored, self._rows, self._layout.cards * _CARD_BYTES).astype(native)
+        """Views of the file's bytes, which are big-endian."""
+        rows = np.frombuffer(self._content, self._layout.row, self._rows, self._layout.cards * _CARD_BYTES)
         return {name: rows[name] for name in numbers}
 
     def batches(self, numbers: Sequence[str], text: Sequence[str] = ()) -> Iterator[Columns]:

@@ -12,7 +12,16 @@ from fliperclass.missions import mission_with
 from fliperclass.scaling import TESS_AMPLITUDE_RATIO
 from fliperclass.seismology.detection import elementary
 from fliperclass.seismology.detection.model import MEAN, NUMAX, OSCILLATIONS, POWER, PRIOR, Relations, set_models
-from fliperclass.seismology.detection.records import BINNED, BINS, NODE_STEP, NODES, Record, Records, blank_models
+from fliperclass.seismology.detection.records import (
+    BINNED,
+    BINS,
+    NODE_STEP,
+    NODES,
+    Record,
+    Records,
+    blank,
+    blank_models,
+)
 from fliperclass.seismology.detection.result import Cleaned, aliases
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.signal.lines import is_kepler_short_cadence
@@ -35,7 +44,7 @@ ARTEFACT_FLOORS = 3.0  # unless the star's power is well above this many times t
 
 def binned(parts: Sequence[Cleaned], observed_d: float, relations: Relations) -> Records:
     """One record for each of a star's spectra, which hold `observed_d` days in all."""
-    records = np.empty(len(parts), BINNED)
+    records = blank(BINNED, len(parts))
     for index, part in enumerate(parts):
         spectrum = part.spectrum
         step, cadence = log(spectrum.step_uhz) / LAYOUT_PRECISION, log(spectrum.cadence_s) / LAYOUT_PRECISION
@@ -61,7 +70,7 @@ def _gain(spectrum: Spectrum) -> float:
 def _layout(size: int, step: int, cadence: int, relations: Relations) -> Records:
     """A record with all that does not depend on the power."""
     step_uhz, cadence_s = exp(step * LAYOUT_PRECISION), exp(cadence * LAYOUT_PRECISION)
-    layout = np.zeros(1, BINNED)
+    layout = blank(BINNED, 1)
     edges = [min(max(round(LOWEST_UHZ / step_uhz), 1), size - 1)]
     for left in range(BINS, 0, -1):
         geometric = round(edges[-1] * (size / edges[-1]) ** (1 / left))

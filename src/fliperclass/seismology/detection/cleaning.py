@@ -8,6 +8,8 @@ import numpy as np
 from fliperclass import scaling
 from fliperclass.compiled import kernel
 from fliperclass.lightcurve import LightCurve
+from fliperclass.metadata import Metadata
+from fliperclass.robust import median
 from fliperclass.seismology.detection.result import Cleaned, Removed, Sinusoid
 from fliperclass.signal.background import noise_power
 from fliperclass.signal.cutting import FEWEST_POINTS
@@ -16,10 +18,9 @@ from fliperclass.signal.joining import transformed
 from fliperclass.signal.lines import without_lines
 from fliperclass.signal.passband import find_passband
 from fliperclass.signal.prewhitening import Prewhitening
-from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.systematics import HIGHEST_CUTOFF_UHZ, without_drifts, without_transients
-from fliperclass.signal.transform import periodogram
+from fliperclass.signal.transform import grid_size, periodogram
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY, UHZ_PER_CYCLE_A_DAY, Floats, Integers
 
@@ -66,16 +67,18 @@ def cleaned(segment: Segment, cadence_s: float = 0.0) -> Cleaned:
     if whole is not segment.spectrum:
         time_d, flux_ppm = _outside_events(time_d, flux_ppm, bins.starts, bins.events_ppm)
     masked_share = 1 - len(time_d) / len(curve.time_d)
+    like = whole
     if (points := int(1.01 * cadence_s / whole.cadence_s)) > 1:
-        slow = LightCurve.from_ppm(*_averaged(time_d, flux_ppm, whole.cadence_s / SECONDS_PER_DAY, points), curve.meta)
-        if len(slow.time_d) > max(0.7 * len(time_d) / points, FEWEST_POINTS):
-            time_d, flux_ppm, whole = slow.time_d, slow.flux_ppm, transformed(slow, points * whole.cadence_s)
-    left = _Remainder(time_d, flux_ppm, whole)
-    steady, spectrum = left.prewhitened(0.0 if masked_share > BINARY_SHARE else ORDERS)
+        slow_d, slow_ppm = _averaged(time_d, flux_ppm, whole.cadence_s / SECONDS_PER_DAY, points)
+        if len(slow_d) > max(0.7 * len(time_d) / points, FEWEST_POINTS):
+            time_d, flux_ppm, like = slow_d, slow_ppm, _blank(slow_d, points * whole.cadence_s, whole.meta)
+    left, orders = _Remainder(time_d, flux_ppm, like), 0.0 if masked_share > BINARY_SHARE else ORDERS
+    rough = whole.psd[: int(like.nyquist_uhz / whole.step_uhz) + 2]
+    steady, spectrum = left.prewhitened(orders, _has_coherent_peak(rough, whole.step_uhz, HIGHEST_CUTOFF_UHZ, orders))
     removed = Removed(left.sinusoids, masked_share, *_shape(left.rest_ppm, steady))
     fast, first = steady, int(FAST_UHZ / spectrum.step_uhz)
     if _leaks(spectrum.psd, first, LEAKING / (1 + masked_share / LEAKING_SHARE)):
-        fast, above = _steady(time_d, without_drifts(time_d, left.rest_ppm, HIGHEST_CUTOFF_UHZ, 0.0)[0], whole)
+        fast, above = _steady(time_d, without_drifts(time_d, left.rest_ppm, HIGHEST_CUTOFF_UHZ, 0.0)[0], like)
         spectrum.psd[first:] = above.psd[first:]
     if high_uhz < inf:  # a strong slow or coherent signal can make a curve look smoothed
         high_uhz = max(high_uhz, find_passband(spectrum, fast).high_uhz)
@@ -86,30 +89,31 @@ def cleaned(segment: Segment, cadence_s: float = 0.0) -> Cleaned:
 class _Remainder:
     """A curve from which sinusoids are being taken. Its drifts are fitted afresh, since they hold part of each."""
 
-    def __init__(self, time_d: Floats, flux_ppm: Floats, whole: Spectrum) -> None:
-        self.time_d, self.flux_ppm, self.whole = time_d, flux_ppm, whole
+    def __init__(self, time_d: Floats, flux_ppm: Floats, like: Spectrum) -> None:
+        self.time_d, self.flux_ppm, self.like = time_d, flux_ppm, like
         self.sinusoids: list[Sinusoid] = []
         self.rest_ppm, self.cutoff_uhz = without_drifts(time_d, flux_ppm, LOWEST_CUTOFF_UHZ, HIGHEST_CUTOFF_UHZ)
 
-    def prewhitened(self, orders: float) -> tuple[Floats, Spectrum]:
-        """The steady curve and its spectrum, once no coherent peak is left or the limits are reached."""
-        is_done = False
-        if _has_coherent_peak(self.whole.psd, self.whole.step_uhz, HIGHEST_CUTOFF_UHZ, orders):  # saves a spectrum
-            is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS)
-        steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+    def prewhitened(self, orders: float, is_coherent: bool) -> tuple[Floats, Spectrum]:
+        """The steady curve and its spectrum, once no coherent peak is left or the limits are reached.
+
+        If the curve is already known to be coherent, that saves a spectrum.
+        """
+        is_done = is_coherent and self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS)
+        steady, spectrum = _steady(self.time_d, self.rest_ppm, self.like)
         for _ in range(MOST_ROUNDS):
             if is_done or not _has_coherent_peak(spectrum.psd, spectrum.step_uhz, self.cutoff_uhz, orders):
                 break
             is_done = self._subtract(SNR, self.cutoff_uhz, MOST_SINUSOIDS - len(self.sinusoids))
-            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.like)
         if len(self.sinusoids) >= PULSATOR_MODES and self._hides_giant(spectrum):
             self._subtract(PULSATOR_SNR, PULSATOR_UHZ, MOST_SINUSOIDS)
-            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.whole)
+            steady, spectrum = _steady(self.time_d, self.rest_ppm, self.like)
         return steady, spectrum
 
     def _subtract(self, snr: float, lowest_uhz: float, most: int) -> bool:
         """Returns whether to stop: no sinusoid was found, or as many as are allowed."""
-        found = Prewhitening(self.time_d, self.rest_ppm, self.whole.cadence_s / SECONDS_PER_DAY, most)
+        found = Prewhitening(self.time_d, self.rest_ppm, self.like.cadence_s / SECONDS_PER_DAY, most)
         while found.subtract_peaks(snr, RELATED_SNR, lowest_uhz / UHZ_PER_CYCLE_A_DAY):
             pass
         found.refit()
@@ -130,13 +134,25 @@ class _Remainder:
         return median(spectrum.psd[low:high]) > max(LEAST_GRANULATION, 2 * median(spectrum.psd[high : 10 * high]))
 
 
+def _blank(time_d: Floats, cadence_s: float, meta: Metadata) -> Spectrum:
+    """A spectrum without power, on the grid that suits these times."""
+    step_d, span_d = cadence_s / SECONDS_PER_DAY, float(time_d[-1] - time_d[0])
+    size = grid_size(span_d / step_d + 2)
+    return Spectrum(np.zeros(size // 2 + 1), UHZ_PER_CYCLE_A_DAY / (size * step_d), cadence_s, span_d, meta=meta)
+
+
 def _steady(time_d: Floats, flux_ppm: Floats, like: Spectrum) -> tuple[Floats, Spectrum]:
     """A curve that is free of drifts, without its dumps and transients too, and its spectrum on the grid of another."""
     step_d = like.cadence_s / SECONDS_PER_DAY
-    steady = without_transients(without_dumps(time_d, flux_ppm, step_d), step_d)
+    steady = _without_brief(time_d, flux_ppm, step_d)
     psd = periodogram(time_d, steady, step_d, 2 * (len(like.psd) - 1))
     duty = min(len(time_d) * step_d / like.span_d, 1.0)
     return steady, without_lines(Spectrum(psd, like.step_uhz, like.cadence_s, like.span_d, duty, like.meta))
+
+
+@kernel
+def _without_brief(time_d: Floats, flux: Floats, step_d: float) -> Floats:
+    return without_transients(without_dumps(time_d, flux, step_d), step_d)
 
 
 def joined(parts: Sequence[Cleaned]) -> list[Cleaned]:
@@ -188,15 +204,14 @@ def _outside_events(time_d: Floats, flux: Floats, starts: Integers, events: Floa
 def _averaged(time_d: Floats, flux: Floats, step_d: float, points: int) -> tuple[Floats, Floats]:
     """Means of so many points. Those that gaps move off the even grid, or leave half empty, are dropped."""
     times, means = np.empty(len(flux)), np.empty(len(flux))
-    width_d, origin_d, count, i = points * step_d, time_d[0] - 0.5 * step_d, 0, 0
-    while i < len(flux):
+    width_d, origin_d, count, i, one = points * step_d, time_d[0] - 0.5 * step_d, 0, np.uint64(0), np.uint64(1)
+    while i < np.uint64(len(flux)):
         middle_d = origin_d + (np.floor((time_d[i] - origin_d) / width_d) + 0.5) * width_d
-        first, offset_d, total = i, time_d[i] - middle_d, flux[i]
-        i += 1
-        while i < len(flux) and time_d[i] < middle_d + 0.5 * width_d:
-            offset_d, total, i = offset_d + time_d[i] - middle_d, total + flux[i], i + 1
-        if 2 * (i - first) > points and abs(offset_d) < 0.11 * width_d * (i - first):
-            times[count], means[count] = middle_d + offset_d / (i - first), total / (i - first)
+        size, offset_d, total, i = 1, time_d[i] - middle_d, flux[i], i + one
+        while i < np.uint64(len(flux)) and time_d[i] < middle_d + 0.5 * width_d:
+            size, offset_d, total, i = size + 1, offset_d + (time_d[i] - middle_d), total + flux[i], i + one
+        if 2 * size > points and abs(offset_d) < 0.11 * width_d * size:
+            times[count], means[count] = middle_d + offset_d / size, total / size
             count += 1
     return times[:count], means[:count]
 

@@ -42,6 +42,7 @@ CEILING = 10.0  # times the model, so that no single peak makes a comb
 MOST_VARIANCE = 60.0  # of the log odds: past this, the pattern is too rough a model for more data to count
 LEAST_SHARE = 0.15  # of the envelope's largest share of a bin
 
+_SHUFFLE = 7  # shares no factor with the number of cells
 _PATTERN = np.array(list(PATTERN.values()))
 _LOG_PATTERN_UHZ = np.log(PATTERN_UHZ)
 
@@ -122,26 +123,31 @@ def _log_odds(cells: Floats, variance: float, log_numax: float, resolution: floa
         squares += pattern[p] * pattern[p] * variance / PHASES
     trust = min(MOST_VARIANCE / max(squares, 1e-9), 1.0)
     places, values, count = np.empty(len(cells), single), np.empty(len(cells), single), 0
-    for cell in range(len(cells)):
+    first, last = len(cells), 0
+    for turn in range(len(cells)):  # out of order, so that no sum below waits for the one before it
+        cell = turn * _SHUFFLE % (CELLS_AN_ORDER * ORDERS)
         if cells[cell] != 0:
             places[count], values[count] = ((cell + 0.5) / CELLS_AN_ORDER - ORDERS / 2) * PHASES, trust * cells[cell]
-            count += 1
+            count, first, last = count + 1, min(first, cell), max(last, cell)
     if count == 0:
         return 0.0
-    trials = int(TRIALS_AN_ORDER * (places[count - 1] - places[0]) / PHASES) + 8
+    trials, phases = TRIALS_AN_ORDER * (last - first) // CELLS_AN_ORDER + 8, np.empty(count, np.uint32)
     folded, matches = np.empty(PHASES, single), np.empty(PHASES, single)
     half = whole = total = 0.0
     for trial in range(trials):
         z = SIGMAS * (2 * trial / (trials - 1) - 1)
         stretch = elementary.exp(single(-z * spread))
         for p in range(PHASES):
-            folded[p], matches[p] = 0.0, -0.25 * trust * squares
+            folded[p] = 0.0
         for j in range(count):
-            folded[np.uint64(int(places[j] * stretch + single(ORDERS * PHASES)) % PHASES)] += values[j]
-        for j in range(PHASES):
-            turned = pattern[j:]
-            for p in range(PHASES):
-                matches[p] += folded[j] * turned[p]
+            phases[j] = np.int32(places[j] * stretch + single(ORDERS * PHASES)) & (PHASES - 1)
+        for j in range(count):
+            folded[phases[j]] += values[j]
+        for p in range(PHASES):
+            match = single(0)
+            for j in range(PHASES):
+                match += folded[j] * pattern[np.uint64(j + p)]
+            matches[p] = match - single(0.25 * trust * squares)
         weight = elementary.exp(single(-z * z / 2))
         halves = wholes = single(0)
         for p in range(PHASES):

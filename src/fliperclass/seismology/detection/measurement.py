@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import exp, inf, log, nan
 from typing import NamedTuple
 
+from fliperclass.robust import median
 from fliperclass.seismology.detection.binning import binned
 from fliperclass.seismology.detection.cleaning import BINARY_SHARE, FAST_UHZ, cleaned, joined
 from fliperclass.seismology.detection.comb import comb_log_odds
@@ -16,7 +17,6 @@ from fliperclass.seismology.detection.search import Fit, Problem, by_evidence, s
 from fliperclass.seismology.detection.terms import terms_of
 from fliperclass.seismology.detection.vetting import describe
 from fliperclass.signal.cutting import SECTOR_D
-from fliperclass.signal.robust import median
 from fliperclass.signal.segment import Segment
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 

@@ -47,9 +47,12 @@ Records = NDArray[Any]  # one for each of a star's spectra
 Record = Any
 
 
+def blank(kind: np.dtype[np.void], count: int) -> Records:
+    """Records of zeros. numpy would take many times as long to clear them field by field."""
+    return np.frombuffer(bytearray(count * kind.itemsize), kind)
+
+
 def blank_models(count: int) -> Records:
-    return _BLANK.repeat(count) if count > 1 else _BLANK.copy()
-
-
-_BLANK = np.zeros(1, MODEL)
-_BLANK["white"] = _BLANK["red"] = 1.0
+    models = blank(MODEL, count)
+    models["white"] = models["red"] = 1.0
+    return models

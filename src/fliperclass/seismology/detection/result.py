@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fliperclass import scaling
+from fliperclass.compiled import inner, kernel
 from fliperclass.seismology.detection.model import FWHM_PER_SIGMA
 from fliperclass.spectrum import Spectrum
-from fliperclass.units import Floats
+from fliperclass.units import Floats, Singles
+
+_harvey_psd, _smearing = inner(scaling.harvey_psd), inner(scaling.smearing)
 
 
 class Sinusoid(NamedTuple):
@@ -61,8 +64,8 @@ class Noise(NamedTuple):
 
     cadence_s: float
     gain: float  # the star's power in this spectrum, over that in `Terms`
-    frequency_uhz: Floats
-    psd: Floats  # white and red noise at those frequencies
+    frequency_uhz: Singles
+    psd: Singles  # white and red noise at those frequencies
 
 
 class Detection(NamedTuple):
@@ -99,23 +102,51 @@ class Detection(NamedTuple):
         if not self.numax > 0:
             return np.full_like(f_uhz, nan)
         terms, chosen = self.terms, self.noise if index is None else [self.noise[index]]
-        total = np.zeros_like(f_uhz)
+        envelope = (terms.envelope_height, self.numax, terms.envelope_width) if with_envelope else (0.0, 0.0, 1.0)
+        total = np.zeros(f_uhz.size)
         for noise in chosen:
-            images, response = aliases(f_uhz, noise.cadence_s)
-            star = scaling.harvey_psd(images, terms.granulation_amplitude_1, terms.granulation_frequency_1)
-            star += scaling.harvey_psd(images, terms.granulation_amplitude_2, terms.granulation_frequency_2)
-            if with_envelope:
-                z = (images - self.numax) * (FWHM_PER_SIGMA / terms.envelope_width)
-                star += terms.envelope_height * np.exp(-z * z / 2)
-            log_noise = np.interp(np.log(np.maximum(f_uhz, 1e-9)), np.log(noise.frequency_uhz), np.log(noise.psd))
-            total += noise.gain * (star * response).sum(axis=0) + np.exp(log_noise)
-        return total / len(chosen)
+            _add_model(f_uhz.flatten(), *noise, *envelope, *terms[4::2], total)
+        return total.reshape(f_uhz.shape) / len(chosen)
 
 
+@kernel
 def aliases(f_uhz: Floats, cadence_s: float) -> tuple[Floats, Floats]:
     """Each frequency with the two nearest that alias onto it, and the share of their power that an exposure passes."""
-    sampling = 1e6 / cadence_s
-    images = np.array([f_uhz, sampling - f_uhz, sampling + f_uhz])
-    response = scaling.smearing(images, cadence_s) ** 2
-    response[2] = np.maximum(1 - response[0] - response[1], 0)  # the last image stands for all further ones
+    images, response, sampling = np.empty((3, len(f_uhz))), np.empty((3, len(f_uhz))), 1e6 / cadence_s
+    for i, f in enumerate(f_uhz):
+        images[0, i], images[1, i], images[2, i] = f, sampling - f, sampling + f
+        response[0, i], response[1, i] = _smearing(f, cadence_s) ** 2, _smearing(sampling - f, cadence_s) ** 2
+        response[2, i] = max(1 - response[0, i] - response[1, i], 0.0)  # the last image stands for all further ones
     return images, response
+
+
+@kernel
+def _add_model(
+    f_uhz: Floats,
+    cadence_s: float,
+    gain: float,
+    noise_uhz: Singles,
+    noise_psd: Singles,
+    height: float,
+    numax: float,
+    width: float,
+    amplitude_1: float,
+    knee_1: float,
+    amplitude_2: float,
+    knee_2: float,
+    total: Floats,
+) -> None:
+    images, response = aliases(f_uhz, cadence_s)
+    for i in range(len(f_uhz)):
+        for k in range(len(images)):
+            f = images[k, i]
+            star = _harvey_psd(f, amplitude_1, knee_1) + _harvey_psd(f, amplitude_2, knee_2)
+            star += height * np.exp(-0.5 * ((f - numax) * FWHM_PER_SIGMA / width) ** 2)
+            total[i] += gain * response[k, i] * star
+        after = 0  # the noise is a power law between its frequencies, and level beyond them
+        while after < len(noise_uhz) - 1 and noise_uhz[after] < f_uhz[i]:
+            after += 1
+        before, part = max(after - 1, 0), 1.0
+        if noise_uhz[before] < f_uhz[i] < noise_uhz[after]:
+            part = np.log(f_uhz[i] / noise_uhz[before]) / np.log(np.float64(noise_uhz[after]) / noise_uhz[before])
+        total[i] += noise_psd[before] * (np.float64(noise_psd[after]) / noise_psd[before]) ** part

@@ -58,17 +58,26 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
         sums[i + 1, 0], sums[i + 1, 1] = sums[i, 0] + residual, sums[i, 1] + residual * share[i]
     folded = np.zeros((len(dnus), 2, CELLS), single)
     for t in range(len(dnus)):
-        lowest, before_1, before_2 = first / dnus[t], single(0), single(0)
-        for cell in range(int(CELLS * lowest * (1 - bend * lowest)) - 1, int(CELLS * (first + count) / dnus[t]) + 2):
-            x = (cell + 0.5) / CELLS
+        lowest = first / dnus[t]
+        start = (int(CELLS * lowest * (1 - bend * lowest)) - 1) & -CELLS  # whole orders, so that the cells line up
+        size = (int(CELLS * (first + count) / dnus[t]) + CELLS + 1 - start) & -CELLS
+        steps, parts, upto = np.empty(size, np.uint32), np.empty(size, single), np.empty((2, size + 1), single)
+        for cell in range(size):
+            x = (np.int32(np.int32(start) + np.int32(cell)) + 0.5) / CELLS
             place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
-            k = np.uint64(place)
-            part, after = single(place - k), k + np.uint64(1)
-            sum_1 = sums[k, 0] + part * (sums[after, 0] - sums[k, 0])
-            sum_2 = sums[k, 1] + part * (sums[after, 1] - sums[k, 1])
-            folded[t, 0, np.uint64(cell & (CELLS - 1))] += sum_1 - before_1
-            folded[t, 1, np.uint64(cell & (CELLS - 1))] += sum_2 - before_2
-            before_1, before_2 = sum_1, sum_2
+            steps[cell], parts[cell] = np.int32(place), place - np.floor(place)
+        upto[0, 0] = upto[1, 0] = 0
+        for cell in range(size):
+            k = np.uint64(steps[cell])
+            for row in range(2):
+                upto[row, cell + 1] = sums[k, row] + parts[cell] * (sums[k + np.uint64(1), row] - sums[k, row])
+        for row in range(2):
+            for cell in range(size):
+                parts[cell] = upto[row, cell + 1] - upto[row, cell]
+            for cell in range(size - CELLS - 1, -1, -1):
+                parts[np.uint64(cell)] += parts[np.uint64(cell + CELLS)]
+            for cell in range(CELLS):
+                folded[t, row, cell] = parts[cell]
     return folded
 
 

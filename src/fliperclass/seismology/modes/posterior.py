@@ -13,6 +13,7 @@ from fliperclass.units import Floats
 SUBDIVISIONS = 5
 ODD_SHARE = 0.01  # of stars whose ε may be anything
 NEGLIGIBLE = 13.0  # a log-likelihood this far below the best adds nothing
+_PHASES = np.arange(CELLS, dtype=single) / CELLS
 _STUDENT_NORM = 0.3796  # of Student's t with five degrees of freedom
 
 
@@ -62,15 +63,22 @@ def marginal(logs: NDArray[single], kinds: Floats, log_ratios: Floats, orders: f
             miss, sharpness, total = single(order - expected), single(1 / kinds[k, EPSILON_SCATTER]), single(0)
             for c in range(CELLS):
                 log = w_0 * logs[k, t - 1, c] + w_1 * logs[k, t, c] + w_2 * logs[k, t + 1, c] + w_3 * logs[k, t + 2, c]
-                chances[c] = exp(log - single(top)) * phase_prior(miss + single(c) * single(1 / CELLS), sharpness)
+                chances[c] = exp(log - single(top)) * phase_prior(miss + _PHASES[c], sharpness)
                 total += chances[c]
             posterior[k, fine] = total
             if total > best:
-                best, cell = total, 0
-                for c in range(CELLS):
-                    cell = c if chances[c] > chances[cell] else cell
+                best, cell = total, _place_of_highest(chances)
                 epsilon[fine] = expected + (miss + cell / CELLS + 0.5) % 1 - 0.5
     return posterior, epsilon, top
+
+
+@inner
+def _place_of_highest(chances: NDArray[single]) -> int:
+    """The place rides in the last bits of each value, so that the search is one vectorised maximum."""
+    bits, most = chances.view(np.int32), np.int32(0)
+    for c in range(CELLS):
+        most = max(most, np.int32(bits[c] & -CELLS | c))
+    return int(most & (CELLS - 1))
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.compiled import inner, kernel
-from fliperclass.signal.robust import quantile, sample
+from fliperclass.robust import quantile, sample
 from fliperclass.units import Floats, Singles
 
 _SLOW_EDGES_UHZ = np.array([0.3, 1.0, *(2 * 2 ** (np.arange(-1, 22) / 2)), 5000.0])

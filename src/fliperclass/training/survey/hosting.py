@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from fliperclass.lightcurve import LightCurve
 from fliperclass.metadata import Metadata
-from fliperclass.signal.sampling import stretches
+from fliperclass.signal.sampling import LONG_GAP_D, stretches
 from fliperclass.signal.systematics import without_drifts, without_transients
 from fliperclass.simulation import Observation, Observed, SimulatedStar, observe
 from fliperclass.simulation.chance import choose, log_normal, log_uniform
@@ -121,7 +121,7 @@ def _resampled(host: Host, cadence_s: float, rng: Generator) -> Backdrop:
 def _ramps(time_d: Floats, size: float, rng: Generator) -> Floats:
     """The camera's focus settles after every gap, and the background may rise before one."""
     flux = np.zeros(len(time_d))
-    for first, end in pairwise(stretches(time_d)):
+    for first, end in pairwise(stretches(time_d, LONG_GAP_D)):
         since_d = time_d[first:end] - time_d[first]
         for distance_d, chance in ((since_d, 0.7), (since_d[-1] - since_d, 0.35)):
             if rng.random() < chance:

@@ -1,4 +1,4 @@
-"""Medians, means and samples for compiled code."""
+"""Medians, means and samples that compiled code can call."""
 
 import numpy as np
 
@@ -6,10 +6,11 @@ from fliperclass.compiled import inner, kernel
 from fliperclass.units import Floats, Mask, Singles
 
 MAD_TO_SIGMA = 1.4826
-MOST_SAMPLES = 255
+_MOST_SAMPLES = 255
 
-_PLACES = np.arange(MOST_SAMPLES) + np.arange(MOST_SAMPLES) * 0.6180339887 % 1
+_PLACES = np.arange(_MOST_SAMPLES) + np.arange(_MOST_SAMPLES) * 0.6180339887 % 1
 _LAST_KEY = 2**31 - 1
+_RUN = 128  # values that are copied at once if all are kept
 _BLOCK = 32  # the values that one turn of a vectorised loop takes
 
 
@@ -30,7 +31,7 @@ def select(values: Floats, rank: int) -> float:
         middle, below = np.int32(low + step), np.int32(0)
         for i in range(len(keys)):
             below = np.int32(below + (keys[i] < middle))
-        low, step = low + step * (below <= rank), step >> 1
+        low, step = low + step * int(below <= rank), step >> 1
     key, at = np.int32(_LAST_KEY), np.int32(0)
     for i in range(len(keys)):
         key = min(key, keys[i] if keys[i] >= np.int32(low) else np.int32(_LAST_KEY))
@@ -53,8 +54,8 @@ def quantile(values: Floats, share: float) -> float:
 
 @kernel
 def sample(values: Floats | Singles, size: int) -> Floats:
-    """At most `size` values from all along the array, taken at uneven steps so that no period hides from them."""
-    taken = np.empty(min(size, len(values), MOST_SAMPLES))
+    """Up to `size` values, and never over 255, taken at uneven steps so that no period hides from them."""
+    taken = np.empty(min(size, len(values), _MOST_SAMPLES))
     stride = len(values) / max(len(taken), 1)
     for i in range(len(taken)):
         taken[i] = values[np.uint32(np.int32(_PLACES[i] * stride))]
@@ -109,12 +110,11 @@ def singles(values: Floats, level: float) -> Singles:
 def compress(values: Floats, keep: Mask) -> Floats:
     """`values[keep]`, but quicker where most are kept."""
     kept, count = np.empty(len(values) + 1), np.uint64(0)
-    for start in range(0, len(values), _BLOCK):
-        first, size, wanted = np.uint64(start), np.uint64(min(_BLOCK, len(values) - start)), np.uint8(0)
-        if size == _BLOCK:
-            for i in range(np.uint64(_BLOCK)):
-                wanted = np.uint8(wanted + keep[first + i])
-        if wanted == _BLOCK:
+    for start in range(0, len(values), _RUN):
+        first, size, wanted = np.uint64(start), np.uint64(min(_RUN, len(values) - start)), np.uint8(0)
+        for i in range(size):
+            wanted = np.uint8(wanted + keep[first + i])
+        if wanted == size:
             for i in range(size):
                 kept[count + i] = values[first + i]
             count += size
