@@ -12,10 +12,9 @@ import numba
 import numpy as np
 import pytest
 
-from fliperclass import kernel_cache, precompile
+from fliperclass import kernel_cache, precompile, robust
 from fliperclass.compiled import kernel
 from fliperclass.kernel_cache import PACKAGE, sources_of
-from fliperclass.signal import robust
 
 CALLER = """
 from fliperclass.compiled import kernel

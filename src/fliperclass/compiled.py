@@ -14,6 +14,7 @@ from numba.core import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.core.targetconfig import ConfigStack
 
 from fliperclass.kernel_cache import KernelCache
 
@@ -25,6 +26,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz"},
     "no_cfunc_wrapper": True,
 }
+# For closures, `with` blocks and expressions of whole arrays, which kernels do without.
+_UNUSED_PASSES = ("inline_closure_likes", "inline_inlinables", "inline_overloads", "with_lifting", "nopython_rewrites")
 
 
 class _Library(JITCodeLibrary):
@@ -42,10 +45,9 @@ class _WholeLibrary(_Library):
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        # As numba does, but short loops of fixed length are vectorised too. Level 3 would only take longer.
-        for options in ({"opt": 0, "loop_vectorize": False, "cost": "cheap"}, {"opt": 2, "slp_vectorize": True}):
-            passes, builder = self._codegen._module_pass_manager(**options)
-            passes.run(self._final_module, builder)
+        # With SLP, short loops of fixed length are vectorised too. Level 3 would only take longer.
+        passes, builder = self._codegen._module_pass_manager(opt=2, slp_vectorize=True)
+        passes.run(self._final_module, builder)
 
 
 class _PartLibrary(_Library):
@@ -62,6 +64,14 @@ class _PartLibrary(_Library):
 
 class _PartCompiler(Compiler):
     library: type[JITCodeLibrary] = _PartLibrary
+
+    def define_pipelines(self) -> Any:
+        flags = ConfigStack().top()  # numba compiles its own functions again for callers whose flags differ in any way
+        flags.no_cpython_wrapper, flags.release_gil = True, False
+        pipelines = super().define_pipelines()
+        for pipeline in pipelines:
+            pipeline.passes = [(step, about) for step, about in pipeline.passes if step.name() not in _UNUSED_PASSES]
+        return pipelines
 
     def compile_extra(self, function: Callable[..., object]) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)

@@ -4,6 +4,7 @@
 time: a kernel that it lacks is compiled when it is first called.
 """
 
+import gc
 import json
 from contextlib import suppress
 from functools import cache, reduce
@@ -68,6 +69,7 @@ def _compile(entries: list[Entry], jobs: int) -> int:
 
 def _compile_one(entry: Entry) -> bool:
     module, name, arguments = entry
+    gc.disable()  # this worker does nothing else, and little of what numba makes is garbage
     with suppress(ImportError, AttributeError, TypeError, NumbaError):  # the source has changed since it was listed
         _named(module, name).compile(tuple(map(decoded, arguments)))
         return True

@@ -15,7 +15,7 @@ from fliperclass.units import Floats, Singles
 PREWHITENED = (
     SPREAD.within("before", "calm_", "the spread of the flux")  # stored models know the masked curve by this word
     + SPREAD.within("after", "rest_", "what the strongest peaks leave")
-    + MAIN_PEAK
+    + MAIN_PEAK.within("main", "")
     + OTHER_PEAKS
     + LOW_BACKGROUND
 )
@@ -28,7 +28,7 @@ def describe_prewhitened(
     """Fill these features, and leave `flux` prewhitened. `psd` is its spectrum, and `floor` the white level."""
     spread(time_d, flux, out.before)
     peaks = np.empty((1 + ROUNDS * PEAKS_A_ROUND, 2))
-    peaks[0, 0], peaks[0, 1] = remove_main_peak(time_d, flux, width_d, psd, step_uhz, floor, out)
+    peaks[0, 0], peaks[0, 1] = remove_main_peak(time_d, flux, width_d, psd, step_uhz, floor, out.main)
     left, left_step_uhz = spectrum_of(time_d, flux, width_d, size)
     for first in range(1, len(peaks), PEAKS_A_ROUND):
         remove_peaks(time_d, flux, left, 1 / (size * width_d), peaks[first : first + PEAKS_A_ROUND])

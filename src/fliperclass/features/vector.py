@@ -29,7 +29,7 @@ OUTLINE = (
     + scalars("a slow variation in the raw flux", "erased")
     + scalars("the slow trend", "trend", "trend_over_rest")
     + EVENTS
-    + LOW_POWER
+    + LOW_POWER.within("low", "")
     + HIGH_BANDS
 )
 FEATURES = OUTLINE + SPREAD.within("whole", "whole_", "the spread of the flux") + SCALES + PREWHITENED + CORRECTED
@@ -105,7 +105,7 @@ def _outline(
     for b in range(len(fliper_values)):
         out.fliper[b] = log_fliper(fliper_values[b] + noise, floor)
     out.noise = log10(floor)
-    low_power(psd, step_uhz, floor, out)
+    low_power(psd, step_uhz, floor, out.low)
     high_bands(psd, step_uhz, floor, out)
     out.cadence, out.span, out.duty, out.from_spectrum = log10(cadence_s), log10(span_d), duty, from_spectrum
     out.high_pass, out.low_pass = log10(1 + low_uhz), log10(1 + SMOOTHING_SCALE_UHZ / high_uhz)

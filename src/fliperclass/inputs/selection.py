@@ -8,7 +8,8 @@ import numpy as np
 from fliperclass.inputs.ids import file_name
 from fliperclass.inputs.products import PRODUCTS, RANKS
 from fliperclass.lightcurve import LightCurve
-from fliperclass.lightcurve.statistics import median, quantile, typical_step, white_noise
+from fliperclass.lightcurve.statistics import typical_step, white_noise
+from fliperclass.robust import median, quantile
 from fliperclass.signal.cutting import FEWEST_POINTS
 from fliperclass.spectrum import Spectrum
 from fliperclass.units import SECONDS_PER_DAY

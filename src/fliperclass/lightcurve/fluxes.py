@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from fliperclass import robust
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
-from fliperclass.lightcurve.statistics import median, quantile, white_noise
+from fliperclass.lightcurve.statistics import white_noise
 from fliperclass.metadata import Metadata
 from fliperclass.photon_noise import expected_noise_ppm
+from fliperclass.robust import median, quantile, sample
 from fliperclass.units import Floats
 
 PPM_IN = {"relative": 1e6, "percent": 1e4, "ppt": 1e3, "ppm": 1.0}
@@ -140,7 +140,7 @@ def rescale(flux: Floats, centre: float, scale: float) -> float:
 @kernel
 def raw_to_ppm(raw: Floats) -> bool:
     """In place, if it can be. Only the slow changes of a raw flux are used, so the median of a sample will do."""
-    level = robust.median(robust.sample(raw, 255))
+    level = median(sample(raw, 255))
     if level > 0:
         rescale(raw, level, 1e6 / level)
     return level > 0

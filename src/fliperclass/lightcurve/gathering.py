@@ -21,16 +21,11 @@ def good_rows(
     """Time, flux and raw flux at the start of three lines; their rows; if the times rise; and if all have `raw`."""
     kept, rows = np.empty((3, len(time))), np.empty(len(time), np.int64)
     if quality is not None and (time.dtype, flux.dtype, raw.dtype, quality.dtype) == _ARCHIVE_TYPES:
-        columns: tuple[Column, ...] = (
-            time.view(_BITS_64),
-            flux.view(_BITS_32),
-            raw.view(_BITS_32),
-            quality.view(_BITS_32),
-        )
+        columns: list[Column] = [time.view(_BITS_64), flux.view(_BITS_32), raw.view(_BITS_32), quality.view(_BITS_32)]
         mask = int.from_bytes((mask & 0xFFFFFFFF).to_bytes(4, "big"), "little")
     else:  # one type for all others, so that the kernel is compiled only twice
         flags = np.zeros(len(time), np.int64) if quality is None else np.ascontiguousarray(quality, np.int64)
-        columns = *(np.ascontiguousarray(column, np.float64) for column in (time, flux, raw)), flags
+        columns = [*(np.ascontiguousarray(column, np.float64) for column in (time, flux, raw)), flags]
     count, rising, has_raw = _copy(columns[0], columns[1], columns[2], columns[3], mask, kept, rows)
     return kept, rows[:count], rising, has_raw
 

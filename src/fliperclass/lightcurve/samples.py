@@ -9,9 +9,10 @@ from fliperclass.errors import InputError
 from fliperclass.lightcurve import fluxes, times, timing
 from fliperclass.lightcurve.fillers import measured_points
 from fliperclass.lightcurve.gathering import LARGEST, Column, good_rows
-from fliperclass.lightcurve.statistics import median, typical_step
+from fliperclass.lightcurve.statistics import typical_step
 from fliperclass.lightcurve.visits import split_visits
 from fliperclass.metadata import Metadata
+from fliperclass.robust import median
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers
 
 FOLDED = "is a folded light curve: give the curve before folding"
@@ -45,7 +46,7 @@ def checked(samples: Samples, meta: Metadata) -> Points:
         return _checked(samples, meta)
     except fluxes.UnitError:
         # A label often outlives the unit that it states, as when lightkurve's flux is rescaled.
-        level = median(samples.flux[np.isfinite(samples.flux)])
+        level = median(samples.flux[np.isfinite(samples.flux)].astype(np.float64))
         other = samples.users_flux_unit or ("counts" if fluxes.NORMALISED[0] < level < fluxes.NORMALISED[1] else None)
         if samples.flux_unit is None or other in (None, samples.flux_unit):
             raise

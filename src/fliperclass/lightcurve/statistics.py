@@ -1,34 +1,13 @@
-"""Quick, robust summaries of a column."""
+"""The usual step and the white noise of a column, robustly and quickly."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
+from fliperclass.robust import median
 from fliperclass.units import Floats
 
 _NOISE_POINTS, _NOISE_BANDS = 4096, 8
-
-
-def quantile(values: Floats, share: float) -> float:
-    """The nearest order statistic, without the overhead of `numpy.quantile`."""
-    ordered, rank = values.copy(), min(int(share * len(values)), len(values) - 1)
-    ordered.partition(rank)
-    return float(ordered[rank])
-
-
-def median(values: Floats) -> float:
-    return quantile(values, 0.5)
-
-
-def sample(values: Floats, size: int) -> Floats:
-    """At most `size` values from all along the array, taken at uneven steps so that no period hides from them."""
-    return values if len(values) <= size else values.take((_places(size) * (len(values) / size)).astype(np.intp))
-
-
-@lru_cache
-def _places(size: int) -> Floats:
-    return np.arange(size) + np.arange(size) * 0.6180339887 % 1
 
 
 def typical_step(values: Floats) -> float:

@@ -7,8 +7,9 @@ import numpy as np
 
 from fliperclass.compiled import kernel
 from fliperclass.errors import InputError
-from fliperclass.lightcurve.statistics import quantile, sample, typical_step
+from fliperclass.lightcurve.statistics import typical_step
 from fliperclass.missions import CADENCES_S, mission_with
+from fliperclass.robust import quantile, sample
 from fliperclass.units import SECONDS_PER_DAY, Floats, Integers, Mask
 
 FEWEST_POINTS_PER_RUN = 100

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fliperclass.lightcurve.statistics import median, sample
+from fliperclass.robust import median, sample
 from fliperclass.units import Floats, Integers
 
 SHORTEST_BREAK_D, LONGEST_BREAK_D = 0.5, 13.7  # between two sectors or quarters, and within one

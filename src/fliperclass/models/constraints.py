@@ -122,15 +122,15 @@ def _weigh_detection(chances: Floats, places: Integers, false_alarm: float) -> N
 @inner
 def _is_spots(c: int, places: Integers, star: Record) -> bool:
     if c == places[_RR_LYRAE]:
-        harmonic = max(star.harmonic_ratio[0], star.corrected.harmonic_ratio[0])
-        return harmonic < log10(_LEAST_R21) and star.main_frequency < -log10(_LONGEST_RRC_D)
+        harmonic = max(star.main.harmonic_ratio[0], star.corrected.harmonic_ratio[0])
+        return harmonic < log10(_LEAST_R21) and star.main.main_frequency < -log10(_LONGEST_RRC_D)
     return c == places[_ROAP] and star.cadence > log10(_SLOWEST_ROAP_CADENCE_S)
 
 
 @inner
 def _is_beyond(limits: Record, star: Record, teff_k: float) -> bool:
     """Whether the star lies outside a class's range, or has lost a variation whose remains would look like it."""
-    is_mistimed = _outside(star.main_frequency, limits.log_per_day)
+    is_mistimed = _outside(star.main.main_frequency, limits.log_per_day)
     is_mistimed &= _outside(star.corrected.main_frequency, limits.log_per_day)
     return is_mistimed or _outside(teff_k, limits.teff_k) or (star.erased > 0 and limits.like_remains > 0)
 
@@ -150,4 +150,4 @@ def _is_untrusted(c: int, places: Integers, star: Record, is_detected: bool) -> 
         return is_deep or is_flattened or star.low_pass > log10(1 + SMOOTHING_SCALE_UHZ / _FAST_SIGNALS_UHZ)
     if c == places[_SOLAR_LIKE] and not is_detected and (is_flattened or star.low_pass > 0):
         return True
-    return star.main_amplitude > log10(_LARGEST_AMPLITUDE_PPM)
+    return star.main.main_amplitude > log10(_LARGEST_AMPLITUDE_PPM)

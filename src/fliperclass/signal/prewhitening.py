@@ -90,9 +90,9 @@ class Prewhitening:
             To judge the peaks by, in place of the attribute.
         """
         first, before = max(1, int(lowest_per_day / self.step_per_day)), self._count
+        curve, limit = (self._time_d, self.origin_d, self.residual_ppm), self.noise if noise is None else noise
         self._count = _take_peaks(
-            *(self._time_d, self.origin_d, self.residual_ppm, self.power, self.noise if noise is None else noise),
-            *(self.step_per_day, first, snr, related_snr or snr, self._terms, before),
+            *curve, self.power, limit, self.step_per_day, first, snr, related_snr or snr, self._terms, before
         )
         if self._count > before:
             self._transform()

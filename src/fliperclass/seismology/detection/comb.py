@@ -148,10 +148,10 @@ def _log_odds(cells: Floats, variance: float, log_numax: float, resolution: floa
             for j in range(PHASES):
                 match += folded[j] * pattern[np.uint64(j + p)]
             matches[p] = match - single(0.25 * trust * squares)
-        weight = elementary.exp(single(-z * z / 2))
+        weight = float(elementary.exp(single(-z * z / 2)))
         halves = wholes = single(0)
         for p in range(PHASES):
             halves += elementary.exp(single(0.5) * matches[p])
             wholes += elementary.exp(matches[p] - single(0.25 * trust * squares))
-        half, whole, total = half + weight * halves, whole + weight * wholes, total + weight * PHASES
+        half, whole, total = half + weight * float(halves), whole + weight * float(wholes), total + weight * PHASES
     return np.log(CONTRASTS[0] + (CONTRASTS[1] * half + CONTRASTS[2] * whole) / total)
