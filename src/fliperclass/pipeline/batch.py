@@ -17,11 +17,12 @@ from fliperclass.pipeline.sources import Source
 from fliperclass.pipeline.steps import classified
 from fliperclass.results.batches import batch_of
 from fliperclass.results.columns import Row
+from fliperclass.spectrum import Spectrum
 from fliperclass.star_ids import is_mission_id
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
 STEP_STARS = 64
-STEP_BYTES = 2**26
+STEP_POINTS = 2**19
 
 # What the run must know of each file's row without opening it.
 SKIPPED = -1  # the position of a file that is plainly not a light curve
@@ -102,9 +103,9 @@ def _steps(stars: Iterable[StarData]) -> Iterator[list[StarData]]:
     step, size = [], 0
     for star in stars:
         step.append(star)
-        for source in star.sources:
-            size += source.size
-        if len(step) >= STEP_STARS or size >= STEP_BYTES:
+        for data in star.data:
+            size += len(data.psd if isinstance(data, Spectrum) else data.time_d)
+        if len(step) >= STEP_STARS or size >= STEP_POINTS:
             yield step
             step, size = [], 0
     if step:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import pandas
 
 CREATOR = f"fliperclass {__version__}"
-PART_ROWS = 8192  # about 8 MB
+PART_ROWS = 4096  # about 4 MB
 FITS_NULL, FITS_NULL_OF_OTHERS = -1, -(2**63)  # in our counts, and in a user's columns, where -1 may be a value
 
 # FITS text is printable ASCII, and its units have no name for ppm.
