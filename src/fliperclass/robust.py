@@ -21,17 +21,20 @@ def select(values: Floats, rank: int) -> float:
     It is found by bisection on integers that sort as the values do. Counting vectorises, and partitioning does not.
     """
     keys = np.empty(-(-len(values) // _BLOCK) * _BLOCK, np.int32)
+    least, most = np.int32(_LAST_KEY), np.int32(-_LAST_KEY)
     for i in range(len(values)):
         bits = np.float32(values[i]).view(np.int32)
-        keys[i] = bits ^ ((bits >> 31) & _LAST_KEY)
+        key = np.int32(bits ^ ((bits >> 31) & _LAST_KEY))
+        keys[i], least, most = key, min(least, key), max(most, key)
     for i in range(len(values), len(keys)):
         keys[i] = _LAST_KEY
-    low, step, below = -(2**31), 2**31, np.int32(-1)
-    while step and below != rank:
-        middle, below = np.int32(low + step), np.int32(0)
+    low, high, below = np.int64(least), np.int64(most), np.int32(-1)
+    while low < high and below != rank:
+        middle, below = np.int32((low + high + 1) >> 1), np.int32(0)
         for i in range(len(keys)):
             below = np.int32(below + (keys[i] < middle))
-        low, step = low + step * int(below <= rank), step >> 1
+        is_above = int(below <= rank)
+        low, high = low + is_above * (int(middle) - low), high + (1 - is_above) * (int(middle) - 1 - high)
     key, at = np.int32(_LAST_KEY), np.int32(0)
     for i in range(len(keys)):
         key = min(key, keys[i] if keys[i] >= np.int32(low) else np.int32(_LAST_KEY))

@@ -104,10 +104,10 @@ def _check_sampling(step_d: float, span_d: float) -> None:
 
 @kernel
 def _varies(flux: Floats) -> bool:
-    changes = 0
-    for i in range(len(flux)):
-        changes += flux[i] != flux[0]
-    return changes > 0
+    i = 1
+    while i < len(flux) and flux[i] == flux[0]:
+        i += 1
+    return i < len(flux)
 
 
 @kernel

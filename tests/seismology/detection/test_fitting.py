@@ -14,7 +14,7 @@ from fliperclass.seismology.detection.fitting import OUTLYING, penalty
 from fliperclass.seismology.detection.model import MEAN, NUMAX, OSCILLATIONS, PRIOR, RED, Relations
 from fliperclass.seismology.detection.records import blank_models
 from fliperclass.seismology.detection.result import Cleaned, Detection, Noise
-from fliperclass.seismology.detection.screening import shows_excess
+from fliperclass.seismology.detection.screening import band_sums, shows_excess
 from fliperclass.seismology.detection.search import Fit, Problem
 from fliperclass.seismology.detection.terms import terms_of
 from fliperclass.spectrum import Spectrum
@@ -123,7 +123,7 @@ def test_a_coherent_peak_is_clipped_and_noise_is_not():
 
 def test_screening_passes_a_faint_giant_and_few_spectra_of_noise():
     def passed(limit):
-        return np.mean([shows_excess([observed(limit, seed)[0][0].spectrum]) for seed in range(200)])
+        return np.mean([shows_excess(band_sums([observed(limit, seed)[0][0].spectrum])) for seed in range(200)])
 
     assert passed(1000.0) < 0.1
     assert passed(star_psd(FREQUENCY, 60.0) + 2000) > 0.98

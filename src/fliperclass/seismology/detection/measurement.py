@@ -12,12 +12,13 @@ from fliperclass.seismology.detection.model import POWER, RED, WHITE, Relations
 from fliperclass.seismology.detection.neighbour import second_numax_uhz
 from fliperclass.seismology.detection.records import blank_models
 from fliperclass.seismology.detection.result import Cleaned, Noise, Terms
-from fliperclass.seismology.detection.screening import shows_excess
+from fliperclass.seismology.detection.screening import band_sums, shows_excess
 from fliperclass.seismology.detection.search import Fit, Problem, by_evidence, search
 from fliperclass.seismology.detection.terms import terms_of
 from fliperclass.seismology.detection.vetting import describe
 from fliperclass.signal.cutting import SECTOR_D
 from fliperclass.signal.segment import Segment
+from fliperclass.spectrum import Spectrum
 from fliperclass.units import UHZ_PER_CYCLE_A_DAY, Floats
 
 LOWEST_CYCLES = 10.0  # numax times the span: with fewer, the envelope is under five frequencies wide
@@ -63,10 +64,11 @@ def measure(
     segments: Sequence[Segment], relations: Relations, numax_range: tuple[float, float] | None = None
 ) -> Measurement | None:
     """None where the data show nothing but white noise, red noise and coherent signals."""
-    if not shows_excess([segment.masked for segment in segments]):
+    spectra = [segment.masked for segment in segments]
+    if not shows_excess(sums := band_sums(spectra)):
         return None
-    parts = list(map(cleaned, segments, _cadences_s(segments)))
-    if not shows_excess([part.spectrum for part in parts]):
+    parts = list(map(cleaned, segments, _cadences_s(spectra, sums)))
+    if not shows_excess(band_sums([part.spectrum for part in parts])):
         return None
     found = _measure(parts, relations, numax_range)
     is_large = found is not None and found.numax_uhz < JOIN_BELOW_UHZ
@@ -78,12 +80,11 @@ def measure(
     return found
 
 
-def _cadences_s(segments: Sequence[Segment]) -> list[float]:
+def _cadences_s(spectra: Sequence[Spectrum], sums: Floats) -> list[float]:
     """For each segment, the slowest cadence that loses nothing. Cleaning costs in proportion to the points."""
-    spectra = [segment.masked for segment in segments]
     if all(spectrum.cadence_s > LONG_CADENCE_S / 2 for spectrum in spectra):
         return [0.0] * len(spectra)
-    if not shows_excess(spectra, LONG_CADENCE_UHZ):
+    if not shows_excess(sums, LONG_CADENCE_UHZ):
         return [LONG_CADENCE_S] * len(spectra)
     noisy = log(2) * NOISY * len(spectra) ** 0.5  # as a median
     return [NOISY_CADENCE_S * (median(spectrum.psd[-200:]) > noisy) for spectrum in spectra]

@@ -23,17 +23,21 @@ _LEAST_EXCESS = _SHARES * scaling.envelope_height(_EDGES_UHZ[1:])
 _SIGMAS = np.where(_EDGES_UHZ[1:] < DWARF_UHZ, GIANT_SIGMAS, DWARF_SIGMAS)
 
 
-def shows_excess(spectra: Iterable[Spectrum], above_uhz: float = 0.0) -> bool:
-    """Whether any run of two to six bands stands above the white noise, by as much as a diluted giant would."""
+def band_sums(spectra: Iterable[Spectrum]) -> Floats:
+    """For each band: its number of frequencies, its excess in units of the white noise, and the least that counts."""
     sums = np.zeros((3, BANDS))
     for spectrum in spectra:
         _add_bands(spectrum.psd, spectrum.step_uhz, sums)
+    return sums
+
+
+def shows_excess(sums: Floats, above_uhz: float = 0.0) -> bool:
+    """Whether any run of two to six bands stands above the white noise, by as much as a diluted giant would."""
     return _is_significant(sums, bisect_left(_EDGES_UHZ, above_uhz) if above_uhz else 0)
 
 
 @kernel
 def _add_bands(psd: Floats, step_uhz: float, sums: Floats) -> None:
-    """Add each band's number of frequencies, its excess in units of the white noise, and the least that counts."""
     top, logs, total = psd[len(psd) // 2 :], np.float32(0), 0.0
     for k in range(len(top)):
         logs += elementary.log(np.float32(top[k] + 1e-30))

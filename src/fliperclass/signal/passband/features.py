@@ -83,12 +83,16 @@ def _wandering(flux: Floats, cadence_s: float, out: Singles) -> None:
         total += min(max(flux[i] - centre, -reach), reach)
         inside += abs(flux[i] - centre) < reach
     centre += min(max(total / max(inside, 1.0), -reach), reach)
-    sums, total = np.zeros(len(flux) + 1), 0.0
+    sums, total = np.empty(len(flux) + 1), 0.0
     for i in range(len(flux)):
-        clipped = min(max(flux[i] - centre, -reach), reach)
-        squares += clipped * clipped
-        total += clipped
-        sums[i + 1] = total
+        sums[i] = min(max(flux[i] - centre, -reach), reach)
+        squares += sums[i] * sums[i]
+    for i in range(0, len(flux) - 1, 2):  # in pairs, which halves the wait for the running sum
+        first, pair = sums[np.uint64(i)], sums[np.uint64(i)] + sums[np.uint64(i + 1)]
+        sums[np.uint64(i)], sums[np.uint64(i + 1)], total = total, total + first, total + pair
+    if len(flux) % 2:
+        sums[-2], total = total, total + sums[-2]
+    sums[-1] = total
     for scale in range(_SCALES):
         points = min(max(int(_LONGEST_SCALE_S / 2**scale / cadence_s + 0.5), 1), len(flux) // 3)
         count, variance = 24 + 4 * scale, 0.0
