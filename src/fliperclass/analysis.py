@@ -52,6 +52,7 @@ class Analysis:
         self.unusable: list[tuple[Data, InputError]] = []
         self.segments: list[Segment] = []
         self.features: list[Features] = []
+        self._periods: dict[str, variability.Period] = {}
         for each in data:
             try:
                 if not isnan(known.mag) and known.mag != each.meta.mag:
@@ -100,10 +101,12 @@ class Analysis:
             numax_range=self.numax_range,
         )
 
-    @cached_property
+    @property
     def periodicity(self) -> variability.Period:
         """The period that goes with `class_name`, with its error, its kind and the epoch of an eclipse."""
-        return variability.period(self.segments, self.class_name)
+        if (name := self.class_name) not in self._periods:
+            self._periods[name] = variability.period(self.segments, name)
+        return self._periods[name]
 
     @cached_property
     def transits(self) -> variability.Transits | None:

@@ -19,7 +19,7 @@ from fliperclass.kernel_cache import PACKAGE, Receipt, announce_compiling, writa
 from fliperclass.parallel import can_start_workers, count_jobs, guarded_map
 
 SIGNATURES = PACKAGE / "signatures.json"
-MOST_JOBS = 12  # each takes 300 MB, and the slowest kernel sets the pace from here
+MOST_JOBS = 12  # each takes up to 400 MB, and the slowest kernel sets the pace from here
 
 Entry = list[Any]  # a module's name, a kernel's name, and its arguments' types as the tool spells them
 

@@ -20,6 +20,8 @@ def select(values: Floats, rank: int) -> float:
 
     It is found by bisection on integers that sort as the values do. Counting vectorises, and partitioning does not.
     """
+    if not len(values):
+        return np.nan
     keys = np.empty(-(-len(values) // _BLOCK) * _BLOCK, np.int32)
     least, most = np.int32(_LAST_KEY), np.int32(-_LAST_KEY)
     for i in range(len(values)):
@@ -33,8 +35,7 @@ def select(values: Floats, rank: int) -> float:
         middle, below = np.int32((low + high + 1) >> 1), np.int32(0)
         for i in range(len(keys)):
             below = np.int32(below + (keys[i] < middle))
-        is_above = int(below <= rank)
-        low, high = low + is_above * (int(middle) - low), high + (1 - is_above) * (int(middle) - 1 - high)
+        low, high = (np.int64(middle), high) if below <= rank else (low, np.int64(middle) - 1)
     key, at = np.int32(_LAST_KEY), np.int32(0)
     for i in range(len(keys)):
         key = min(key, keys[i] if keys[i] >= np.int32(low) else np.int32(_LAST_KEY))

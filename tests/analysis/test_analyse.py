@@ -167,3 +167,10 @@ def test_the_caller_wins_over_the_catalogue_and_that_over_the_earliest_header():
     listed = KnownParameters.of(headers, {"teff": 4900, "teff_err": 50, "radius": 11})
     assert (listed.teff, listed.teff_err, listed.teff_source, listed.radius) == (4900, 50, "catalog", 11)
     assert KnownParameters.of(headers, {"teff": 4900}, 4700).teff == 4700
+
+
+def test_the_period_follows_a_class_that_is_set_later():
+    star = fliperclass.analyse(curve(times(), noise(times()) + sine(times(), 25, 5000)), class_name="quiet")
+    assert np.isnan(star.period)
+    star.class_name = "gamma_dor"
+    assert star.period == pytest.approx(1e6 / 25 / 86400, rel=1e-3)

@@ -48,3 +48,10 @@ def test_a_high_limit_takes_weak_harmonics_and_spares_other_weak_peaks():
     flux = noise(time_d) + cosine(time_d, 2.1, 50_000) + cosine(time_d, 6.3, 35) + cosine(time_d, 7.8, 35)
     per_day, *_ = prewhitened(time_d, flux, snr=12, related_snr=4)
     assert per_day == pytest.approx([2.1, 6.3], abs=0.01)
+
+
+def test_single_precision_holds_the_phase_through_four_years():
+    time_d = 2_455_000 + np.arange(0, 1460, STEP_D)
+    per_day, amplitude_ppm, residual_ppm = prewhitened(time_d, cosine(time_d - time_d[0], 23.1234567, 300_000))
+    assert (per_day[0], amplitude_ppm[0]) == pytest.approx((23.1234567, 300_000), rel=1e-5)
+    assert residual_ppm.std() < 1

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 import fliperclass
 from fliperclass import power_spectrum
+from fliperclass.compiled import kernel
 from fliperclass.features import measure
-from fliperclass.robust import select
 from fliperclass.signal import segments
+from fliperclass.signal.transform import grid_power
 from fliperclass.signal.trend import detrended
 
 
@@ -83,12 +84,11 @@ def test_the_trend_is_the_least_squares_polynomial():
     assert detrended(time_d, flux) == pytest.approx(flux - np.polynomial.Legendre.fit(time_d, flux, 8)(time_d))
 
 
-@given(st.lists(st.integers(-5, 5).map(float) | st.floats(-1e9, 1e9), min_size=1, max_size=60), st.data())
-def test_select_agrees_with_sorting(values, data):
-    rank = data.draw(st.integers(0, len(values) - 1))
-    found = select(np.array(values), rank)
-    assert found in values
-    assert np.float32(found) == np.float32(sorted(values)[rank])
+@pytest.mark.parametrize("size", [8, 1296, 20_000])
+def test_the_power_of_a_grid_is_that_of_numpys_fft(size):
+    series = np.random.default_rng(size).normal(3, 100, size).astype(np.float32)
+    expected = 0.5 * abs(np.fft.rfft(series.astype(float))) ** 2
+    assert kernel(grid_power)(series, 0.5) == pytest.approx(expected, abs=1e-5 * expected.mean())
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from fliperclass.spectrum import Spectrum
 from fliperclass.star_ids import is_mission_id
 
 # Stars that go through each step together. More would push their data out of the processor's cache.
-STEP_STARS = 64
+STEP_STARS = 128
 STEP_POINTS = 2**19
 
 # What the run must know of each file's row without opening it.

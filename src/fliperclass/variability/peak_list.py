@@ -20,6 +20,7 @@ SNR = 4.8
 _CROWDED_SNR = 2.2
 _CROWDED, _CLEARED = 1.3, 6.0  # in power, over the usual noise
 MOST_PEAKS = 2000
+_MARGINAL = 0.9  # of the limit: a peak above this stays subtracted, though it is not listed
 _RESOLVED_BINS = 1.5  # Loumos & Deeming 1978
 _PARENTS_OF_SUMS, _PARENTS = 5, 12
 _HARMONICS = 30
@@ -78,7 +79,9 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
 
     found = Prewhitening(time_d, curve.flux_ppm, cadence_s / SECONDS_PER_DAY, most, without_trends)
     noise_ppm = _subtract_all(found, snr, 2 / min(span_d, SLOWEST_D))
-    order = np.argsort(-np.hypot(found.terms[:, 1], found.terms[:, 2]))
+    sizes_ppm = np.hypot(found.terms[:, 1], found.terms[:, 2])
+    order = np.argsort(-sizes_ppm)
+    order = order[(sizes_ppm >= snr * noise_ppm)[order]]
     (per_day, cos_ppm, sin_ppm), noise_ppm = found.terms[order].T, noise_ppm[order]
     amplitude_ppm = np.hypot(cos_ppm, sin_ppm)
     # Least squares in the noise around each peak (Montgomery & O'Donoghue 1999).
@@ -107,7 +110,8 @@ def _subtract_all(found: Prewhitening, snr: float, lowest_per_day: float) -> Flo
     """Prewhiten until no peak stands out, and return the mean amplitude of the noise around each sinusoid.
 
     A crowd of peaks raises the median by which each is judged, so the limit is lower wherever the noise is well above
-    its usual level. Sinusoids that do not pass `snr` in the end are put back.
+    its usual level. Sinusoids that end well under `snr` are put back, which raises the noise for the rest. Red noise is
+    rejected in that way; so would a real crowd be, if its marginal peaks went back too.
     """
     while found.subtract_peaks(snr, None, lowest_per_day):
         pass
@@ -120,7 +124,7 @@ def _subtract_all(found: Prewhitening, snr: float, lowest_per_day: float) -> Flo
         noise = np.where(found.noise < _CLEARED * usual, found.noise, np.maximum(found.noise, continuum))
         per_day, cos_ppm, sin_ppm = found.terms.T
         noise_ppm = noise_at(per_day / found.step_per_day, noise, found.resolution_bins)
-        weak = np.hypot(cos_ppm, sin_ppm) < snr * noise_ppm
+        weak = np.hypot(cos_ppm, sin_ppm) < _MARGINAL * snr * noise_ppm
         if not weak.any():
             return noise_ppm
         found.put_back(weak)  # they were noise, and the others must stand out of them too

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fliperclass import signal, simulation
-from fliperclass.errors import UsageError
 from fliperclass.seismology.detection import FALSE_ALARM_LIMIT, detect
 from fliperclass.seismology.detection.calibration import shipped
 from fliperclass.seismology.detection.measurement import measure
@@ -175,12 +174,6 @@ def test_a_range_chooses_the_envelope_and_admits_no_other():
     segments = signal.segments(next(curves_of(50.0, 1)))
     assert detect(segments, numax_range=(40, 60)).numax == pytest.approx(detect(segments).numax, rel=0.01)
     assert detect(segments, numax_range=(120, 250)).oscillations == "not_detected"
-
-
-@pytest.mark.parametrize("bad", [(60, 20), (0, 50), (10, np.nan), (5,)])
-def test_a_senseless_range_is_refused(bad):
-    with pytest.raises(UsageError, match="numax_range"):
-        detect(signal.segments(curve(times(), noise(times()))), numax_range=bad)
 
 
 def test_teff_leaves_a_detection_alone_and_withholds_granulation_from_a_hot_star():

@@ -1,11 +1,10 @@
 """From a star's segments to its verdict and numax."""
 
 from collections.abc import Sequence
-from math import exp, hypot, inf, log1p, nan, sqrt
+from math import exp, hypot, log1p, nan, sqrt
 
 import numpy as np
 
-from fliperclass.errors import UsageError
 from fliperclass.seismology.detection.calibration import Calibration, shipped
 from fliperclass.seismology.detection.measurement import Measurement, Solution, measure
 from fliperclass.seismology.detection.result import Detection, Terms
@@ -47,8 +46,6 @@ def detect(
     >>> found.oscillations, round(found.numax)  # doctest: +SKIP
     ('detected', 45)
     """
-    if numax_range is not None and not (len(numax_range) == 2 and 0 < numax_range[0] < numax_range[1] < inf):
-        raise UsageError(f"numax_range must be two rising frequencies above 0 µHz, not {numax_range}")
     calibration = shipped()
     return judge(measure(segments, calibration.relations, numax_range), calibration, teff_k)
 
