@@ -95,3 +95,13 @@ def test_regular_gaps_do_not_turn_red_noise_into_fast_peaks():
     kept = np.rint((time_d - time_d[0]) * 48) % 5 != 0
     found = peaks(segments(curve(time_d[kept], (red + noise(time_d, seed=1))[kept])))
     assert 0 < found.frequency_per_day.max() < 4
+
+
+def test_a_dense_crowd_of_weak_modes_is_not_taken_for_red_noise():
+    time_d, rng = times(), np.random.default_rng(2)
+    per_day, ppm = np.linspace(4, 9, 50) + rng.uniform(-0.02, 0.02, 50), rng.uniform(15, 90, 50)
+    flux = noise(time_d) + ppm @ np.cos(2 * np.pi * per_day[:, None] * time_d + rng.uniform(0, 7, (50, 1)))
+    found = peaks(segments(curve(time_d, flux)))
+    listed = abs(per_day[:, None] - found.frequency_per_day).min(axis=1) < 0.02
+    assert listed[ppm > 42].all()  # eight times the noise of 5 ppm
+    assert (found.snr >= 4.8).all()
