@@ -133,13 +133,8 @@ class Prewhitening:
 def _start(time_d: Floats, flux: Floats, step_d: float) -> tuple[Singles, float, float, int, bool]:
     """The first residual, the mean time, the span, the points off the grid, and whether gaps may be regular."""
     places, strays = grid_places(time_d, step_d)
-    return (
-        singles(flux, mean(flux)),
-        mean(time_d),
-        time_d[-1] - time_d[0],
-        strays,
-        may_have_regular_gaps(places, step_d),
-    )
+    residual, span_d = singles(flux, mean(flux)), time_d[-1] - time_d[0]
+    return residual, mean(time_d), span_d, strays, may_have_regular_gaps(places, step_d)
 
 
 @kernel

@@ -80,7 +80,7 @@ def _trials(series: Series, table: Floats, rows: list[list[float]], number: int,
     def is_new(apart_d: float, timing_d: float, cycles: int) -> bool:
         return cycles > 0 and not any(_is_multiple(apart_d / cycles, 2 * timing_d / cycles, each) for each in trials)
 
-    for apart_d, timing_d, cycles in _intervals(rows, number, area_noise):
+    for apart_d, timing_d, cycles in _intervals(rows, number, area_noise):  # whole fractions of each are tried
         while cycles > 0:
             if is_new(apart_d, timing_d, cycles):
                 cycles, found, partial, missed, period_d = dips.next_recurrence(

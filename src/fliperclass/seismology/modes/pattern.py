@@ -66,7 +66,7 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
             x = (np.int32(np.int32(start) + np.int32(cell)) + 0.5) / CELLS
             place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
             steps[cell], parts[cell] = np.int32(place), place - np.floor(place)
-        upto[0, 0] = upto[1, 0] = 0
+        upto[0, 0] = upto[1, 0] = 0  # the running sums at the edges of the cells
         for cell in range(size):
             k = np.uint64(steps[cell])
             for row in range(2):
@@ -74,7 +74,7 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
         for row in range(2):
             for cell in range(size):
                 parts[cell] = upto[row, cell + 1] - upto[row, cell]
-            for cell in range(size - CELLS - 1, -1, -1):
+            for cell in range(size - CELLS - 1, -1, -1):  # each order is added to the one before it
                 parts[np.uint64(cell)] += parts[np.uint64(cell + CELLS)]
             for cell in range(CELLS):
                 folded[t, row, cell] = parts[cell]
