@@ -4,6 +4,7 @@ from curves import curve, eclipses, noise, sine, times
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import fliperclass
 from fliperclass.errors import InputError
 from fliperclass.features import FEATURES, describe
 from fliperclass.signal import segment, segments
@@ -89,3 +90,11 @@ def test_any_curve_gives_finite_inputs_or_a_cause(seed, cadence_s, points, sampl
         assert str(error)
     else:
         assert all(np.isfinite(part.survey.vector).all() and np.isfinite(part.fliper.values).all() for part in parts)
+
+
+@pytest.mark.parametrize("ppm", [1e17, 1e20, 1e29])
+def test_a_flux_that_would_overflow_gets_an_error_and_no_class(ppm):
+    flux = noise(TIME_D) + ppm * np.maximum(np.sin(9 * TIME_D) - 0.3, 0)
+    row = fliperclass.classify(curve(TIME_D, flux)).iloc[0]
+    assert (row.status, row.class_name) == ("error", "")
+    assert "far more than any star's can" in row.message

@@ -16,6 +16,7 @@ FLIPER_NAMES = ("fp07", "fp7", "fp20", "fp50")
 BAND_STARTS_UHZ = (0.7, 7.0, 20.0, 50.0)
 BAND_END_UHZ = 277.0
 _REBIN = 50
+_MOST_POWER = 1e26  # ppm²/µHz; not far above it, single precision overflows
 _TOP_SHARE = 0.25  # of the spectrum, from which the noise is taken
 # How far the top of the spectrum may lie above the expected noise. Magnitude is the rougher guide.
 _ABOVE_ERRORS, _ABOVE_MAGNITUDE = 2.0, 4.0
@@ -38,6 +39,8 @@ def fliper(spectrum: Spectrum, mag: float = nan) -> Fliper:
     if (len(spectrum.psd) - 1) * spectrum.step_uhz < 2 * BAND_STARTS_UHZ[-1]:
         raise InputError(f"the spectrum ends below {2 * BAND_STARTS_UHZ[-1]:g} µHz, too low for the FliPer bands")
     values, errors, floor, white, featureless = _measure(spectrum.psd, spectrum.step_uhz)
+    if not values[0] + floor < _MOST_POWER:
+        raise InputError("the flux varies by far more than any star's can: check for placeholders such as 1e20")
     noise = floor if white else _noise_under_signal(spectrum, floor, mag)
     if noise != floor:
         values += floor - noise
