@@ -22,7 +22,7 @@ STEPS = {
     "Reading": ["pipeline.grouping.opened_ahead", "pipeline.grouping.read_file"],
     "Cleaning and transform": ["analysis.segments"],
     "Features": ["analysis.describe"],
-    "Seismology": ["seismology.analyse"],
+    "Seismology": ["seismology.detect", "seismology.interpret"],
     "Period and flags": ["variability.period", "variability.transits", "variability.flags"],
     "Model": ["pipeline.steps.answers_for"],
     "Filling in the row": ["pipeline.batch.classified"],

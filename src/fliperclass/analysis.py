@@ -89,17 +89,15 @@ class Analysis:
         return joined_spectrum(self.segments)
 
     @cached_property
+    def detection(self) -> seismology.Detection:
+        """The test for solar-like oscillations, with the fit behind it."""
+        return seismology.detect(self.segments, self.teff, self.numax_range)
+
+    @cached_property
     def seismic(self) -> seismology.Seismic:
-        """The test for solar-like oscillations and what follows from it: numax, Δν, the fit, mass and radius."""
+        """That test and what follows from it: numax, Δν, the fit, mass and radius."""
         known = self.known
-        return seismology.analyse(
-            self.segments,
-            known.teff,
-            known.teff_err,
-            radius_rsun=known.radius,
-            logg=known.logg,
-            numax_range=self.numax_range,
-        )
+        return seismology.interpret(self.detection, known.teff, known.teff_err, known.radius, known.logg)
 
     @property
     def periodicity(self) -> variability.Period:

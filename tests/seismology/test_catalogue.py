@@ -17,6 +17,10 @@ from fliperclass.simulation.signals import DampedModes
 from fliperclass.training.splits import fold_of
 
 
+def seismic_of(segments, teff_k=np.nan, **known):
+    return seismology.interpret(seismology.detect(segments, teff_k), teff_k, **known)
+
+
 def observed(numax, seed=0, **how):
     rng = np.random.default_rng(seed)
     star = simulation.star_from_numax(numax, rng)
@@ -41,7 +45,7 @@ def giant():
 )
 def test_dnu_is_the_simulated_one(numax, how):
     star, curve = observed(numax, **how)
-    found = seismology.analyse(signal.segments(curve))
+    found = seismic_of(signal.segments(curve))
     assert found.dnu == pytest.approx(star.dnu, rel=0.02)
     assert 0.002 <= found.dnu_err / found.dnu < 0.02
     assert isnan(found.p_heb) == (numax > 300)
@@ -50,14 +54,14 @@ def test_dnu_is_the_simulated_one(numax, how):
 
 def test_epsilon_places_the_radial_modes():
     star, curve = observed(120.0, days=110.0)
-    found, modes = seismology.analyse(signal.segments(curve)), star.parts["oscillations"]
+    found, modes = seismic_of(signal.segments(curve)), star.parts["oscillations"]
     strongest = modes.frequency_uhz[modes.rms_ppm.argmax()]
     assert (strongest / found.dnu - found.epsilon + 0.5) % 1 == pytest.approx(0.5, abs=0.04)
 
 
 def test_a_ready_made_spectrum_gives_the_same_dnu(giant):
-    from_spectrum = seismology.analyse(signal.segments(giant[0].spectrum))
-    assert from_spectrum.dnu == pytest.approx(seismology.analyse(giant).dnu, rel=0.005)
+    from_spectrum = seismic_of(signal.segments(giant[0].spectrum))
+    assert from_spectrum.dnu == pytest.approx(seismic_of(giant).dnu, rel=0.005)
 
 
 def test_sectors_of_any_cadence_noise_and_year_count_together():
@@ -66,7 +70,7 @@ def test_sectors_of_any_cadence_noise_and_year_count_together():
     for start_d, cadence_s, tmag in ((0, 1800.0, 8), (28, 1800.0, 15), (56, 600.0, 8), (1500, 200.0, 8)):
         curve = simulation.observe(star, simulation.Observation(cadence_s, tmag=tmag), rng).curve
         segments += signal.segments(LightCurve.from_ppm(curve.time_d + start_d, curve.flux_ppm, curve.meta))
-    assert seismology.analyse(segments).dnu == pytest.approx(star.dnu, rel=0.01)
+    assert seismic_of(segments).dnu == pytest.approx(star.dnu, rel=0.01)
 
 
 def test_an_envelope_without_regular_modes_rarely_gets_a_dnu():
@@ -77,7 +81,7 @@ def test_an_envelope_without_regular_modes_rarely_gets_a_dnu():
         modes = star.parts["oscillations"]
         star.parts["oscillations"] = DampedModes(modes.frequency_uhz, modes.rms_ppm, 0 * modes.rms_ppm + 15.0)
         curve = simulation.observe(star, simulation.Observation(tmag=5.0), rng).curve
-        found.append(seismology.analyse(signal.segments(curve)))
+        found.append(seismic_of(signal.segments(curve)))
     assert sum(each.oscillations == "detected" for each in found) > 15
     assert sum(each.dnu > 0 for each in found) <= 2
 
@@ -103,20 +107,20 @@ def test_a_doubtful_state_widens_the_error():
 
 @pytest.mark.parametrize("known", [{"radius_rsun": 1.0}, {"radius_rsun": 60.0}, {"logg": 4.5}, {"teff_k": 3300.0}])
 def test_a_blend_keeps_its_frequencies_and_loses_its_stellar_parameters(giant, known):
-    alone, blend = seismology.analyse(giant, 4900.0), seismology.analyse(giant, **{"teff_k": 4900.0} | known)
+    alone, blend = seismic_of(giant, 4900.0), seismic_of(giant, **{"teff_k": 4900.0} | known)
     assert (alone.blend, blend.blend) == (False, True)
     assert (blend.numax, blend.dnu) == (alone.numax, alone.dnu)
     assert np.isnan([blend.logg, blend.radius, blend.mass]).all()
 
 
 def test_a_true_radius_overrides_a_wrong_gravity_and_changes_nothing(giant):
-    alone = seismology.analyse(giant, 4900.0)
-    known = seismology.analyse(giant, 4900.0, radius_rsun=1.2 * alone.radius, logg=4.5)
+    alone = seismic_of(giant, 4900.0)
+    known = seismic_of(giant, 4900.0, radius_rsun=1.2 * alone.radius, logg=4.5)
     assert (known.blend, known.mass, known.mass_source) == (False, alone.mass, "dnu")
 
 
 def test_without_dnu_a_known_radius_gives_the_mass(giant):
-    found = seismology.analyse(giant).detection
+    found = seismic_of(giant).detection
     unsure = shipped()._replace(giants=shipped().giants._replace(trust=1e-6))  # leaves the prior alone
     star = interpret(found, 4900.0, nan, 6.0, population=unsure)
     assert np.isnan([star.dnu, star.radius]).all()

@@ -4,16 +4,21 @@ import math
 
 import numpy as np
 
+from fliperclass.compiled import kernel
 from fliperclass.robust import median
 from fliperclass.units import Floats
 
 _NOISE_POINTS, _NOISE_BANDS = 4096, 8
 
 
+@kernel
 def typical_step(values: Floats) -> float:
     """The median distance between neighbours, from a sample of them."""
     stride = len(values) // 200 + 1
-    return median(np.abs(values[1::stride] - values[:-1:stride])) if len(values) > 1 else math.nan
+    steps = np.empty(max((len(values) - 2) // stride + 1, 0))
+    for i in range(len(steps)):
+        steps[i] = abs(values[i * stride + 1] - values[i * stride])
+    return median(steps)
 
 
 def white_noise(flux: Floats) -> float:

@@ -88,6 +88,8 @@ def _answer(stars: Sequence[Inspection], settings: Settings) -> None:
     if not stars:
         return
     model, analyses = settings.model, [star.analysis for star in stars if star.analysis]
+    for analysis in analyses:
+        _ = analysis.detection
     seismics = [analysis.seismic for analysis in analyses]
     extra = None if stars[0].extra is None else np.array([star.extra for star in stars])
     names = [PROBABILITY_PREFIX + name for name in model.description.classes]

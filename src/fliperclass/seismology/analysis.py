@@ -1,44 +1,16 @@
-"""From a star's segments to the seismic part of its row."""
+"""From a detection to the seismic part of a star's row."""
 
-from collections.abc import Sequence
 from math import hypot, log, nan, sqrt
 from typing import Any
 
 from fliperclass import scaling
 from fliperclass.known import DEFAULT_TEFF_ERROR_K
 from fliperclass.seismology import modes, stellar
-from fliperclass.seismology.detection import Detection, Terms, detect
+from fliperclass.seismology.detection import Detection, Terms
 from fliperclass.seismology.seismic import Seismic
 from fliperclass.seismology.stellar import Measured
-from fliperclass.signal import Segment
 
 LEAST_STATE_PROBABILITY = 0.75
-
-
-def analyse(
-    segments: Sequence[Segment],
-    teff_k: float = nan,
-    teff_err_k: float = nan,
-    *,
-    radius_rsun: float = nan,
-    logg: float = nan,
-    numax_range: tuple[float, float] | None = None,
-) -> Seismic:
-    """Test all of a star's segments together for solar-like oscillations, and derive what they tell of the star.
-
-    Parameters
-    ----------
-    segments
-        As from `signal.segments`.
-    teff_k, teff_err_k
-        Needed for log g, radius and mass, and of some help with the evolutionary state. The error defaults to 170 K.
-    radius_rsun, logg
-        What a catalogue says of the star. They never enter the detection, numax or Δν: they show a blend, and the
-        radius gives a mass where there is no Δν.
-    numax_range
-        The limits of the search, in µHz.
-    """
-    return interpret(detect(segments, teff_k, numax_range), teff_k, teff_err_k, radius_rsun, logg)
 
 
 def interpret(
@@ -49,7 +21,20 @@ def interpret(
     logg: float = nan,
     population: modes.Population | None = None,
 ) -> Seismic:
-    """All that follows from a detection. A `population` takes the place of the shipped constants."""
+    """All that follows from a detection.
+
+    Parameters
+    ----------
+    found
+        As from `detect`.
+    teff_k, teff_err_k
+        Needed for log g, radius and mass, and of some help with the evolutionary state. The error defaults to 170 K.
+    radius_rsun, logg
+        What a catalogue says of the star. They never enter the detection, numax or Δν: they show a blend, and the
+        radius gives a mass where there is no Δν.
+    population
+        Takes the place of the shipped constants.
+    """
     verdict = found.oscillations, found.refusal, found.detection_snr, found.false_alarm
     if not found.numax > 0:
         return Seismic(*verdict, detection=found)

@@ -10,6 +10,7 @@ import numpy as np
 
 from fliperclass.errors import InputError
 from fliperclass.lightcurve import LightCurve
+from fliperclass.robust import mean
 from fliperclass.signal.segment import Segment
 from fliperclass.signal.transform import grid_size, periodogram
 from fliperclass.signal.trend import SLOWEST_D, detrended
@@ -116,7 +117,7 @@ def transformed(curve: LightCurve, cadence_s: float, size: int | None = None) ->
     """The spectrum of a detrended curve, on a grid of `size` cadences: by default, just more than it spans."""
     step_d, span_d = cadence_s / SECONDS_PER_DAY, float(curve.time_d[-1] - curve.time_d[0])
     size = size or grid_size(span_d / step_d + 2)
-    psd = periodogram(curve.time_d, curve.flux_ppm - curve.flux_ppm.mean(), step_d, size)
+    psd = periodogram(curve.time_d, curve.flux_ppm - mean(curve.flux_ppm), step_d, size)
     duty = min(1.0, len(curve.time_d) * step_d / span_d)
     return Spectrum(psd, UHZ_PER_CYCLE_A_DAY / (size * step_d), cadence_s, span_d, duty, curve.meta, curve.error_ppm)
 

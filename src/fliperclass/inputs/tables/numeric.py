@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import compute
 
 from fliperclass.compiled import kernel
 from fliperclass.units import Floats
 
 _TAB, _LINE_END, _SPACE, _N, _A = b"\t\n na"
-_FLOAT, _TEXT = pa.float64(), pa.string()
+_TEXT, _TO_FLOATS = pa.string(), compute.CastOptions(pa.float64())
 
 
 def plain_numbers(rows: str, delimiter: str, wanted: NDArray[np.uint8]) -> Floats | None:
@@ -22,11 +23,12 @@ def plain_numbers(rows: str, delimiter: str, wanted: NDArray[np.uint8]) -> Float
     cells, ends = np.empty(3 * len(text) + 1, np.uint8), np.empty(len(text) + 1, np.int32)
     if (count := _cut(text, ord(delimiter), wanted, cells, ends)) <= 0:
         return None
+    texts = pa.Array.from_buffers(_TEXT, count, [None, pa.py_buffer(ends), pa.py_buffer(cells)])
     try:
-        numbers = pa.Array.from_buffers(_TEXT, count, [None, pa.py_buffer(ends), pa.py_buffer(cells)]).cast(_FLOAT)
+        numbers = compute.call_function("cast", [texts], _TO_FLOATS)
     except pa.ArrowInvalid:
         return None
-    return np.frombuffer(numbers.buffers()[1], np.float64, count).reshape(-1, np.count_nonzero(wanted))
+    return np.frombuffer(numbers.buffers()[1], np.float64, count).reshape(-1, sum(wanted.tolist()))
 
 
 @kernel

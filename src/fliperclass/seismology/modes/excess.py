@@ -9,6 +9,7 @@ import numpy as np
 from fliperclass import scaling
 from fliperclass.compiled import kernel
 from fliperclass.seismology.detection import Detection
+from fliperclass.seismology.detection.result import aliases
 from fliperclass.seismology.modes.pattern import CELLS, HARMONICS
 from fliperclass.signal.joining import Stretch, even_curve, seasons, transformed
 from fliperclass.signal.transform import grid_size
@@ -74,7 +75,7 @@ def _model(found: Detection, index: int, f_uhz: Floats) -> tuple[Floats, Floats]
     spectrum, terms = found.cleaned[index].spectrum, found.terms
     shape = np.exp2(-4 / terms.envelope_width**2 * (f_uhz - found.numax) ** 2)
     height = found.noise[index].gain * terms.envelope_height
-    envelope = height * shape * scaling.smearing(f_uhz, spectrum.cadence_s) ** 2
+    envelope = height * shape * aliases(f_uhz, spectrum.cadence_s)[1][0]
     low_uhz, high_uhz = found.cleaned[index].band_uhz
     if f_uhz[-1] > spectrum.nyquist_uhz:
         f_uhz = np.minimum(f_uhz, abs(2 * spectrum.nyquist_uhz - f_uhz))

@@ -1,5 +1,6 @@
 """The large separation and the evolutionary state of a star whose oscillations are detected."""
 
+from itertools import compress
 from math import exp, hypot, log, nan
 from typing import NamedTuple
 
@@ -85,9 +86,9 @@ def measure(found: Detection, excess: Excess, population: Population) -> Modes:
 
     best, mean, scatter, inside = highest_peak(by_kind.sum(axis=0), trials.fine, round(TOLERANCE / trials.step))
     patternless = PATTERNLESS_ODDS * exp(min(-log_unit, 100)) / trials.step
-    totals = by_kind.sum(axis=1)
-    total, heb = float(totals.sum()), float(totals @ kinds.states)
-    rgb_prior, heb_prior = (prior.sum(axis=1) * SUBDIVISIONS * trials.step).tolist()
+    totals = by_kind.sum(axis=1).tolist()
+    total, heb = sum(totals), sum(compress(totals, kinds.states))
+    rgb_prior, heb_prior = (each * SUBDIVISIONS * trials.step for each in prior.sum(axis=1).tolist())
     least = LEAST_STATE_ODDS * (total + patternless)
     odds = (heb + patternless * heb_prior + least) / (total - heb + patternless * rgb_prior + least)
     confidence = inside / (total + patternless)

@@ -62,9 +62,10 @@ def folds(power: Floats, share: Floats, first: float, dnus: Floats, bend: float)
         start = (int(CELLS * lowest * (1 - bend * lowest)) - 1) & -CELLS  # whole orders, so that the cells line up
         size = (int(CELLS * (first + count) / dnus[t]) + CELLS + 1 - start) & -CELLS
         steps, parts, upto = np.empty(size, np.uint32), np.empty(size, single), np.empty((2, size + 1), single)
+        linear, square = single(dnus[t] / CELLS), single(0.5 * bend * dnus[t] / CELLS**2)
         for cell in range(size):
-            x = (np.int32(np.int32(start) + np.int32(cell)) + 0.5) / CELLS
-            place = min(max(dnus[t] * (x + 0.5 * bend * x * x) - first, 0.0), count)
+            x = single(np.int32(np.int32(start) + np.int32(cell))) + single(0.5)
+            place = min(max(x * (linear + square * x) - single(first), single(0)), single(count))
             steps[cell], parts[cell] = np.int32(place), place - np.floor(place)
         upto[0, 0] = upto[1, 0] = 0  # the running sums at the edges of the cells
         for cell in range(size):

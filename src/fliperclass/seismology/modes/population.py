@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
 from math import log
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -47,7 +48,7 @@ class Relation(NamedTuple):
     scatter: float
 
     def __call__(self, *terms: float) -> float:
-        return sum(c * term for c, term in zip(self.coefficients, (1.0, *terms), strict=True))
+        return sum(map(mul, self.coefficients, (1.0, *terms)))
 
 
 class Population(NamedTuple):

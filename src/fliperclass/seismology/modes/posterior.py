@@ -88,7 +88,7 @@ def highest_peak(posterior: Floats, log_ratios: Floats, reach: int) -> tuple[int
     for i in range(len(posterior)):
         held = 0.0
         for k in range(max(i - reach, 0), min(i + reach + 1, len(posterior))):
-            held += posterior[np.uint64(k)] * (reach - abs(k - i))
+            held += posterior[np.uint64(k)] * np.int32(reach - abs(np.int32(k - i)))
         if held > most:
             middle, most = i, held
     best, total, first, second = middle, 0.0, 0.0, 0.0
