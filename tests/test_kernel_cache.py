@@ -133,7 +133,7 @@ def test_damaged_code_is_compiled_again_and_old_code_is_deleted(places):
 
 def test_listed_kernels_are_compiled_ahead_once(places, monkeypatch):
     """An entry that no longer fits the source is passed over."""
-    vector = ["array", "float64", 1, "C", False]
+    vector = ["array", "float64", 1, "C", False, True]
     entries = [["fliperclass.robust", name, [vector]] for name in ("mean", "mean_square", "gone")]
     monkeypatch.setattr(precompile, "_entries", lambda group: entries)
     monkeypatch.setattr(robust, "mean", kernel(robust.mean.py_func))

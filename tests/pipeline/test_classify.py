@@ -214,7 +214,7 @@ def test_an_unexpected_fault_costs_one_row(star, tmp_path, monkeypatch, step):
     expected = fliperclass.classify(paths)
     owner, name, is_second = {
         "read": (grouping, "read_file", lambda path, *_: path.endswith("TIC2.fits")),
-        "measure": (seismology, "analyse", lambda _, teff, *__: teff == 6002),
+        "measure": (seismology, "detect", lambda _, teff, *__: teff == 6002),
         "predict": (type(load_model()), "predict", lambda _, stars, teff, *__: 6002 in teff),
     }[step]
     original = getattr(owner, name)
