@@ -115,6 +115,8 @@ def test_the_callers_curve_is_left_as_it_was():
         {"numax_range": (60, 20)},
         {"numax_range": (0, 60)},
         {"numax_range": 40},
+        {"numax_range": (10, np.nan)},
+        {"numax_range": (5,)},
         {"class_name": "giant"},
     ],
 )

@@ -51,7 +51,7 @@ def test_a_class_that_is_ruled_out_gives_way(name, teff, data, detected, answer)
     result = constrained(
         certain(name), NAMES, vector(**data), np.array([teff]), np.array([0.005 if detected else np.nan])
     )
-    np.testing.assert_allclose(result, certain(answer))
+    np.testing.assert_array_equal(result, certain(answer))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from fliperclass.features.summary import Features
@@ -68,3 +69,8 @@ class Model(ABC):
     @abstractmethod
     def explain(self, star: Star, teff_k: float, extra: Floats | None = None, false_alarm: float = nan) -> list[str]:
         """The inputs that weighed most for this star's class, strongest first, in plain words."""
+
+    def _extra(self, extra: Floats | None, stars: int) -> Floats:
+        """A row of the catalogue columns that this model reads for each star, with NaN if none are given."""
+        shape = (stars, len(self.description.extra_columns))
+        return np.full(shape, np.nan) if extra is None or not shape[1] else np.reshape(extra, shape)

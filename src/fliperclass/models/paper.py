@@ -161,11 +161,6 @@ class PaperModel(Model):
         fliper = np.array([segment.fliper.values for star in stars for segment in star])
         return inputs_of(fliper, teff_k[grouping.star], self._extra(extra, len(stars))[grouping.star])
 
-    def _extra(self, extra: Floats | None, n_stars: int) -> Floats:
-        if extra is None or not self._n_extra:
-            return np.full((n_stars, self._n_extra), np.nan)
-        return np.reshape(extra, (n_stars, self._n_extra))
-
     def _known(self, rows: Floats) -> tuple[Mask, Mask]:
         """Which rows have a Teff, and which have every extra column, as far as this model reads them."""
         known = ~np.isnan(rows)

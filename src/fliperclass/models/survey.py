@@ -194,10 +194,6 @@ class SurveyModel(Model):
     def uses_teff(self) -> bool:
         return bool(self.description.training.get("uses_teff", True))
 
-    def _extra(self, extra: Floats | None, stars: int) -> Floats:
-        shape = (stars, len(self.description.extra_columns))
-        return np.full(shape, np.nan) if extra is None else np.reshape(extra, shape)
-
 
 def _flags(star: Star, name: str, marks: list[list[float]], weights: list[float]) -> list[str]:
     """From each segment's `_MARKS`, and its share of the observed time."""

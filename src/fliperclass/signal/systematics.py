@@ -39,8 +39,9 @@ def without_drifts(time_d: Floats, flux: Floats, lowest_uhz: float, highest_uhz:
     """The flux less a smoothing spline through each stretch between gaps, and the spline's cutoff in µHz.
 
     The cutoff is the lowest, doubled for as long as the octave above it holds most of the variance, but never past the
-    highest. `passed` gives the filter's response. The spline is a P-spline (Eilers & Marx 1996) with a penalty on third
-    differences, so a parabola goes exactly, and the ends of a stretch leave no step to leak into the fast bands.
+    highest. Away from gaps, the amplitude that is left is 1 - 1 / (1 + (f / cutoff)⁶). The spline is a P-spline
+    (Eilers & Marx 1996) with a penalty on third differences, so a parabola goes exactly, and the ends of a stretch
+    leave no step to leak into the fast bands.
     """
     return less_spline(splines_through(time_d, flux), lowest_uhz, highest_uhz)
 
@@ -64,11 +65,6 @@ def less_spline(splines: Splines, lowest_uhz: float, highest_uhz: float) -> tupl
             drift += basis[m, i] * weights[np.uint64(knots[i] + m)]
         rest[i] = flux[i] - drift
     return rest, cutoff_uhz
-
-
-def passed(frequency_uhz: Floats, cutoff_uhz: float) -> Floats:
-    """The share of the power that `without_drifts` leaves, away from gaps."""
-    return (1 - 1 / (1 + (frequency_uhz / cutoff_uhz) ** 6)) ** 2
 
 
 @inner

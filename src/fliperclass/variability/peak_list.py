@@ -83,7 +83,7 @@ def peaks(segments: Sequence[Segment], *, snr: float = SNR, most: int = MOST_PEA
     order = np.argsort(-sizes_ppm)
     order = order[(sizes_ppm >= snr * noise_ppm)[order]]
     (per_day, cos_ppm, sin_ppm), noise_ppm = found.terms[order].T, noise_ppm[order]
-    amplitude_ppm = np.hypot(cos_ppm, sin_ppm)
+    amplitude_ppm = sizes_ppm[order]
     # Least squares in the noise around each peak (Montgomery & O'Donoghue 1999).
     error_ppm = noise_ppm / np.sqrt(np.pi / 2)
     apart_bins = _nearest(per_day) * span_d
